@@ -1,0 +1,20 @@
+import { fileURLToPath } from "node:url";
+import { defineConfig } from "vitest/config";
+
+const apart = ["browser", "public", "slow"];
+
+export default defineConfig({
+  resolve: { alias: { stratbench: fileURLToPath(new URL("index.ts", import.meta.url)) } },
+  test: {
+    globalSetup: "test/support/build.ts",
+    testTimeout: 90_000,
+    hookTimeout: 90_000,
+    projects: [
+      {
+        extends: true,
+        test: { name: "unit", include: ["test/**/*.test.ts"], exclude: apart.map((name) => `test/${name}/**`) },
+      },
+      ...apart.map((name) => ({ extends: true as const, test: { name, include: [`test/${name}/**/*.test.ts`] } })),
+    ],
+  },
+});
