@@ -1,0 +1,63 @@
+#!/usr/bin/env node
+import { Command, CommanderError } from "commander";
+import { version } from "../harness/pure/package.ts";
+import { printable } from "../harness/pure/text.ts";
+
+/** Each is `cli/NAME.ts`, which exports `register`, and loads the library only once its command runs. */
+const commands = [
+  "demo",
+  "run",
+  "resume",
+  "replay",
+  "merge",
+  "latency",
+  "report",
+  "show",
+  "export",
+  "compare",
+  "history",
+  "power",
+  "import",
+  "list",
+  "init",
+];
+
+const program = new Command("stratbench")
+  .description("Benchmark LLM reasoning strategies: success, cost, model calls and latency.")
+  .version(version)
+  .exitOverride()
+  .configureOutput({ outputError: (text, write) => write(printable(text)) })
+  .addHelpText(
+    "after",
+    "\nExit codes: 0 done or pass, 1 regression, 2 bad usage or input, 3 incomplete or inconclusive.",
+  );
+
+const args = process.argv.slice(2);
+const named = commands.filter((name) => name === args[0]);
+const needed = named.length > 0 || args[0] === "--version" ? named : commands;
+for (const name of needed) ((await import(`./${name}.js`)) as { register(program: Command): void }).register(program);
+
+// A reader that leaves early, such as `head`, must not end a paid run.
+for (const stream of [process.stdout, process.stderr]) stream.on("error", () => {});
+
+try {
+  await program.parseAsync();
+} catch (error) {
+  process.exitCode = explain(error);
+}
+// A plug-in may have left a timer behind.
+process.stdout.write("", () => process.stderr.write("", () => process.exit()));
+
+function explain(error: unknown): number {
+  if (error instanceof CommanderError) {
+    const command = program.commands.find((candidate) => candidate.name() === args[0]) ?? program;
+    if (error.code === "commander.unknownOption")
+      console.error(`Valid flags: ${command.options.map((option) => option.long).join(", ")}`);
+    if (error.code === "commander.unknownCommand") console.error(`Valid commands: ${commands.join(", ")}`);
+    return error.exitCode === 0 ? 0 : 2;
+  }
+  // A system error, such as a folder that cannot be written, names its own cause.
+  const expected = error instanceof Error && (error.name === "InputError" || "syscall" in error);
+  console.error(printable(`error: ${expected ? error.message : error instanceof Error ? error.stack : error}`));
+  return expected ? 2 : 3;
+}

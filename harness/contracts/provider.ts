@@ -1,0 +1,112 @@
+import type { Json, JsonObject } from "../pure/json.ts";
+
+/** A model's request to run a tool. Arguments that were not valid JSON stay a string, which no tool accepts. */
+export interface ToolCall {
+  type: "tool_call";
+  id: string;
+  name: string;
+  input: Json;
+  raw?: Json;
+}
+
+/** A piece of a model's turn. `raw` is the provider's own form of it, which goes back untouched. */
+export type Block =
+  | { type: "text"; text: string }
+  | { type: "thinking"; text: string; raw?: Json }
+  | { type: "opaque"; raw: Json }
+  | ToolCall;
+
+/** One turn of a conversation. A `tool` turn answers every call of the turn before it, and may add text after them. */
+export type Message =
+  | { role: "user"; text: string }
+  | { role: "assistant"; blocks: Block[] }
+  | { role: "tool"; results: { id: string; ok: boolean; text: string }[]; text?: string };
+
+/** A tool as a model sees it. */
+export interface ToolSpec {
+  name: string;
+  description: string;
+  inputSchema: JsonObject;
+}
+
+export const efforts = ["low", "medium", "high", "xhigh", "max"] as const;
+
+/** A request for native thinking: adaptive where the model has it, unless a `budget` of tokens is given. */
+export interface Thinking {
+  effort?: (typeof efforts)[number];
+  budget?: number;
+}
+
+/** What a strategy may say to a model. */
+export interface Prompt {
+  system?: string;
+  messages: Message[];
+  tools?: ToolSpec[];
+  /** `none` ends a tool loop without dropping the tools, which some models forbid. */
+  toolChoice?: "auto" | "none";
+  /** The JSON Schema of the reply. Few servers enforce it, so the prompt must ask for the shape too. */
+  schema?: JsonObject;
+  thinking?: Thinking;
+}
+
+/** A prompt as it reaches a provider. */
+export interface ModelRequest extends Prompt {
+  purpose: string;
+  maxTokens: number;
+}
+
+/** Four disjoint token counts. `reasoning` is a part of `output`. */
+export interface Usage {
+  input: number;
+  output: number;
+  cacheRead: number;
+  cacheWrite: number;
+  reasoning: number;
+}
+
+/** Why a reply ended. `length` means that it was cut off. */
+export type Stop = "end" | "tool_use" | "length" | "refusal";
+
+/** What one attempt gave. */
+export interface Completion {
+  blocks: Block[];
+  stop: Stop;
+  /** The category of a refusal. */
+  refusal?: string;
+  /** Null when the server gave none. */
+  usage: Usage | null;
+  /** The model id that the server reported. */
+  model?: string;
+  /** Thinking, effort and sampling, as they were really sent. */
+  settings?: JsonObject;
+  /** Stands in for the measured service time. */
+  serviceMs?: number;
+}
+
+/** One attempt at one request. It never retries, prices or counts, and fails by throwing a `ProviderError`. */
+export interface Provider {
+  complete(request: ModelRequest, options: { signal: AbortSignal }): Promise<Completion>;
+}
+
+/**
+ * - `throttled`: try again, and slow down
+ * - `transient`: try again
+ * - `dropped`: try again; the lost reply may have been billed
+ * - `unreachable`: nothing listens there
+ * - `rejected`: this request will never work, so its trial ends in `error`
+ * - `fatal`: no request will work, so the run stops
+ */
+export type ProviderFailure = "throttled" | "transient" | "dropped" | "unreachable" | "rejected" | "fatal";
+
+/** A failed attempt, sorted so that the harness knows what to do next. */
+export class ProviderError extends Error {
+  override name = "ProviderError";
+  readonly kind: ProviderFailure;
+  readonly retryAfterMs: number | undefined;
+
+  constructor(kind: ProviderFailure, message: string, options: { retryAfterMs?: number } = {}) {
+    super(message);
+    this.kind = kind;
+    this.retryAfterMs = options.retryAfterMs;
+  }
+}

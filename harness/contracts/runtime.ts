@@ -1,0 +1,73 @@
+import type { Json } from "../pure/json.ts";
+import type { Message, Prompt, Stop, ToolCall, ToolSpec } from "./provider.ts";
+import type { ToolResult } from "./tool.ts";
+
+/** All that a strategy is told about its task. */
+export interface Brief {
+  goal: string;
+  /** A whole instruction, the same for every strategy: what to put inside `<answer>` tags. */
+  answerFormat: string;
+  tools: ToolSpec[];
+  /** About how many steps the task takes. */
+  steps: number;
+}
+
+/** A model's reply. */
+export interface Reply {
+  /** Its text blocks, joined. Native thinking is not in it. */
+  text: string;
+  toolCalls: ToolCall[];
+  stop: Stop;
+  /** The category of a refusal. */
+  refusal?: string;
+  /** The whole turn, to append to a conversation. */
+  message: Message;
+}
+
+/** Amounts of what a trial's limits bind: model calls, tool calls, tokens, dollars, and seconds on the trial clock. */
+export type Amounts = Record<"calls" | "tools" | "tokens" | "cost" | "seconds", number>;
+
+/** Something for the trace. */
+export type Note =
+  | { kind: "text"; text: string }
+  /** A plan as proposed. `revision` is 0 for the first plan and counts re-plans; its drafts share the number. */
+  | {
+      kind: "plan";
+      revision: number;
+      status: "invalid" | "rejected" | "accepted";
+      /** Why it was invalid or rejected. */
+      reasons: string[];
+      /** `dependsOn` may name a finished step of an earlier revision. */
+      steps: { id: string; description: string; tool: string; input: Json; dependsOn: string[] }[];
+    }
+  | { kind: "step"; revision: number; id: string; status: "done" | "failed" }
+  /** A node of a search tree. Ids are unique in a trial, and a later note with the same id updates the node. */
+  | {
+      kind: "node";
+      /** Counts searches from 0, for a strategy that searches again after acting. */
+      round: number;
+      id: string;
+      parent: string | null;
+      text: string;
+      score: number | null;
+      status: "kept" | "pruned" | "finished";
+    }
+  /** The winning path of a search, as node ids from the top. */
+  | { kind: "path"; round: number; ids: string[] };
+
+/**
+ * All that a strategy has. Nothing here throws or rejects: once a limit trips or a provider fails,
+ * the harness closes the trial and further calls never settle.
+ */
+export interface Runtime {
+  readonly brief: Brief;
+  /** One model call. `purpose` (`answer`, `plan`, `critique`, `act`, …) labels the spending and may choose the model. */
+  ask(purpose: string, prompt: string | Prompt): Promise<Reply>;
+  /** One tool call. An unknown tool or a bad input is a failed result. */
+  call(tool: string, input: unknown): Promise<ToolResult>;
+  /** Lets time pass on the trial clock. It costs no real time. */
+  wait(ms: number): Promise<void>;
+  note(note: Note): void;
+  /** Calls count from when they are issued; tokens and dollars, from when their reply is delivered. */
+  budget(): { used: Amounts; left: Amounts };
+}

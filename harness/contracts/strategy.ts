@@ -1,0 +1,36 @@
+import { z } from "zod";
+import type { Thinking } from "./provider.ts";
+import type { Reply, Runtime } from "./runtime.ts";
+
+/** How a strategy ends: with a reply for the harness to read the answer from, with the answer itself, or by giving up. */
+export type Ending = Reply | string | { gaveUp: string };
+
+/** A way to solve tasks with a model. */
+export interface Strategy<Params = unknown> {
+  name: string;
+  description: string;
+  /** Raise it when prompts or method change. */
+  version: number;
+  /** An object schema. */
+  params: z.ZodType<Params>;
+  /** A strategy that takes no tools is shown none, and is n/a on a suite that needs them. */
+  takesTools: boolean;
+  /** Its prompts ask for written-out reasoning, which some models decline: the run warns before spending. */
+  writesReasoning?: boolean;
+  /** The native thinking that it will ask for. It is n/a on a model that has none. */
+  thinking?(params: Params): Thinking;
+  solve(runtime: Runtime, params: Params): Promise<Ending>;
+}
+
+/** Defines a strategy. Only `name` and `solve` are required. */
+export function defineStrategy<Params = Record<string, never>>(
+  strategy: Pick<Strategy<Params>, "name" | "solve"> & Partial<Strategy<Params>>,
+): Strategy<Params> {
+  const params = z.object({}) as unknown as z.ZodType<Params>;
+  return { description: "", version: 1, takesTools: true, params, ...strategy };
+}
+
+/** Ends a trial as `gave_up`. */
+export function giveUp(reason: string): Ending {
+  return { gaveUp: reason };
+}

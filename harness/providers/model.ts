@@ -1,0 +1,28 @@
+import type { Completion, ModelRequest, Prompt } from "../contracts/provider.ts";
+import type { Observation, World } from "../contracts/task.ts";
+import type { Price } from "../store/format.ts";
+
+/** What a simulated model, and no other, is told beside the request. */
+export interface Insight {
+  solver: World["solver"];
+  /** The tool results delivered so far. */
+  observations: readonly Observation[];
+  /** About how many steps the task takes. */
+  steps: number;
+  /** Stands for (seed, task, repeat). */
+  seed: string;
+  /** How often the trial has already sent this very request. */
+  sample: number;
+}
+
+/** A provider with the settings and price that a study gave it. */
+export interface Model {
+  label: string;
+  /** A hash of the model and its settings, and part of every journal key. */
+  identity: string;
+  price: Price | null;
+  simulated: boolean;
+  /** The token cap of a call with this prompt. */
+  maxTokens(prompt: Prompt): number;
+  complete(request: ModelRequest, signal: AbortSignal, insight: Insight | undefined): Promise<Completion>;
+}

@@ -1,0 +1,55 @@
+import type { Completion, Message, Prompt, ProviderFailure } from "../contracts/provider.ts";
+import type { Note } from "../contracts/runtime.ts";
+import type { Json } from "../pure/json.ts";
+import type { FaultKind } from "./format.ts";
+
+interface Traced {
+  trial: string;
+  /** The order in which the trial issued it. */
+  seq: number;
+  /** When it was issued, in ms on the trial clock. */
+  at: number;
+}
+
+/**
+ * An answered model call. A message is stored once in a trial: with `continues`, the conversation is that call's,
+ * then its reply, then `messages`; with `repeats`, the prompt is that call's. Either way the system prompt and tools are inherited.
+ */
+export interface ModelEvent extends Traced, Omit<Prompt, "messages"> {
+  type: "model";
+  key: string;
+  purpose: string;
+  model: string;
+  continues?: number;
+  repeats?: number;
+  messages: Message[];
+  reply: Omit<Completion, "serviceMs">;
+  durationMs: number;
+  costUsd: number | null;
+  failedAttempts: number;
+  /** Lent by another run, so not paid for in this one. */
+  reused?: true;
+}
+
+export interface ToolEvent extends Traced {
+  type: "tool";
+  /** Set on a timed call, whose replay takes the recorded duration. */
+  key?: string;
+  tool: string;
+  input: Json;
+  ok: boolean;
+  text: string;
+  durationMs: number;
+  fault?: FaultKind;
+}
+
+export type TraceEvent =
+  ModelEvent | ToolEvent | (Traced & { type: "wait"; durationMs: number }) | (Traced & { type: "note"; note: Note });
+
+/** A line of events.jsonl. */
+export type Event =
+  | TraceEvent
+  /** An attempt is about to be sent, and may cost this much. */
+  | { type: "reserve"; trial: string; key: string; usd: number }
+  | { type: "failure"; trial: string; key: string; kind: ProviderFailure; message: string }
+  | { type: "batch"; id: string; model: string; calls: string[] };

@@ -1,0 +1,165 @@
+import { z } from "zod";
+
+/** Raised whenever an older reader would misread a run. Each version keeps a fixture in test/fixtures. */
+export const FORMAT_VERSION = 1;
+
+export const files = { run: "run.json", trials: "trials.jsonl", events: "events.jsonl", summary: "summary.json" };
+
+export const outcomes = [
+  "correct",
+  "wrong",
+  "no_answer",
+  "truncated",
+  "refused",
+  "gave_up",
+  "limit",
+  "crashed",
+  "error",
+] as const;
+export type Outcome = (typeof outcomes)[number];
+
+/** A fault as it struck. The first three are the faces of the `flaky` profile. */
+export const faultKinds = ["timeout", "rate-limit", "server-error", "outage", "silent", "lost-ack", "slow"] as const;
+export type FaultKind = (typeof faultKinds)[number];
+
+const amount = z.number().nullable();
+const data = z.record(z.string(), z.unknown());
+const cellKey = { strategy: z.string(), model: z.string(), suite: z.string(), faults: z.string() };
+
+/** The four labels that name a cell. */
+export type CellKey = Record<keyof typeof cellKey, string>;
+
+/** A line of trials.jsonl. Null is unknown, never zero. */
+export const trialSchema = z.object({
+  /** What its events carry as `trial`. */
+  id: z.string(),
+  ...cellKey,
+  task: z.string(),
+  /** Of the task's content. Null for an imported task that came with no text. */
+  taskHash: z.string().nullable(),
+  /** From 0. */
+  repeat: z.number(),
+  outcome: z.enum(outcomes),
+  success: z.boolean().nullable(),
+  answer: z.string().nullable(),
+  /** The grader's reason, the limit that tripped, the refusal's category or the error. */
+  reason: z.string().nullable(),
+  modelCalls: amount,
+  failedAttempts: amount,
+  /** Model calls whose reply was lent by another run. They keep their cost and time. */
+  reusedCalls: amount,
+  toolCalls: amount,
+  /** Tool calls that failed with no fault: an unknown tool, a bad input, a refusal by the world. */
+  wastedCalls: amount,
+  /** Tool calls that did again what an identical call had already done. */
+  repeatedCalls: amount,
+  destructiveCalls: amount,
+  /** One entry for each call that a fault struck. */
+  faultsHit: z.array(z.enum(faultKinds)),
+  usage: z
+    .object({
+      input: z.number(),
+      output: z.number(),
+      cacheRead: z.number(),
+      cacheWrite: z.number(),
+      reasoning: z.number(),
+    })
+    .nullable(),
+  costUsd: amount,
+  latencyMs: amount,
+  purposes: z.record(z.string(), z.object({ calls: z.number(), tokens: amount, costUsd: amount })),
+  /** The id that the server reported for the cell's model. */
+  reportedModel: z.string().nullable(),
+});
+export type Trial = z.infer<typeof trialSchema>;
+
+const rates = { input: z.number(), output: z.number(), cacheRead: z.number(), cacheWrite: z.number() };
+
+/** Dollars a million tokens. A tier applies to a whole call whose prompt is longer than `above` tokens. */
+export const priceSchema = z.object({
+  ...rates,
+  tiers: z.array(z.object({ above: z.number(), ...rates })).optional(),
+  source: z.string(),
+  date: z.string(),
+});
+export type Price = z.infer<typeof priceSchema>;
+
+/** run.json. */
+export const manifestSchema = z.object({
+  formatVersion: z.number(),
+  stratbenchVersion: z.string(),
+  name: z.string(),
+  origin: z.enum(["run", "replay", "import", "latency"]),
+  /** `running` is also what a killed run is left as. `complete` means that no trial is missing or in error. */
+  status: z.enum(["running", "complete", "incomplete"]),
+  /** Why it is incomplete. */
+  stopped: z.string().optional(),
+  startedAt: z.string(),
+  finishedAt: z.string().optional(),
+  /** A command line that makes this run again. */
+  command: z.string().optional(),
+  /** The resolved study, in the form of a study file. Null for an import. */
+  study: data.nullable(),
+  /** Where the study's paths start from, relative to the run folder. */
+  base: z.string().optional(),
+  seed: z.number().nullable(),
+  repeats: z.number(),
+  strategies: z.array(
+    z.object({ label: z.string(), name: z.string(), version: amount, params: data, hash: z.string().nullable() }),
+  ),
+  /** The cells' models, then any that serve only a purpose. */
+  models: z.array(
+    z.object({
+      label: z.string(),
+      name: z.string(),
+      simulated: z.boolean(),
+      settings: data,
+      price: priceSchema.nullable(),
+    }),
+  ),
+  suites: z.array(
+    z.object({
+      label: z.string(),
+      name: z.string(),
+      version: amount,
+      graderVersion: amount,
+      params: data,
+      tasks: z.number(),
+      /** Of all its tasks. */
+      hash: z.string().nullable(),
+    }),
+  ),
+  faults: z.array(z.object({ label: z.string(), profile: z.string(), rate: z.number(), tool: z.string().optional() })),
+  cells: z.array(
+    z.object({
+      ...cellKey,
+      /** How many trials it has once the run is complete. */
+      planned: z.number(),
+      /** Why it was not run. */
+      notApplicable: z.string().optional(),
+      /** Set when early stopping ended the cell: after how many tasks, and which strategy beat it, if any did. */
+      stoppedEarly: z.object({ tasks: z.number(), beatenBy: z.string().nullable() }).optional(),
+    }),
+  ),
+  /** The run was made with early stopping, so only always-valid inference holds for it. */
+  stopEarly: z.boolean(),
+  batch: z.boolean(),
+  shard: z.object({ index: z.number(), of: z.number() }).optional(),
+  /** What was paid in all, unfinished trials included and reused calls not; and the worst case of calls that never settled. */
+  spend: z.object({ usd: amount, unsettledUsd: z.number() }).optional(),
+  /** What weakens the comparison. Reports print them. */
+  warnings: z.array(z.string()),
+});
+export type Manifest = z.infer<typeof manifestSchema>;
+
+/** A run as it is stored, without its journal. */
+export interface Run {
+  dir: string;
+  manifest: Manifest;
+  trials: Trial[];
+}
+
+/** One string for a cell, for use as a map key. */
+export function cellId({ strategy, model, suite, faults }: CellKey): string {
+  return JSON.stringify([strategy, model, suite, faults]);
+}

@@ -1,0 +1,63 @@
+import { existsSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import type { z } from "zod";
+import { InputError, messageOf } from "../pure/errors.ts";
+import { isObject } from "../pure/json.ts";
+import type { Event, TraceEvent } from "./events.ts";
+import { FORMAT_VERSION, files, type Manifest, manifestSchema, type Run, type Trial, trialSchema } from "./format.ts";
+import { readLines } from "./lines.ts";
+
+export function isRun(dir: string): boolean {
+  return existsSync(join(dir, files.run));
+}
+
+export function readManifest(dir: string): Manifest {
+  const path = join(dir, files.run);
+  if (!isRun(dir)) throw new InputError(`${dir} is not a run folder: it has no ${files.run}`);
+  let value: unknown;
+  try {
+    value = JSON.parse(readFileSync(path, "utf8"));
+  } catch (error) {
+    throw new InputError(`${path} cannot be read: ${messageOf(error)}`);
+  }
+  if (isObject(value) && Number(value.formatVersion) > FORMAT_VERSION)
+    throw new InputError(
+      `${path} has formatVersion ${value.formatVersion}, and this stratbench reads up to ${FORMAT_VERSION}. Upgrade stratbench`,
+    );
+  return checked(manifestSchema, value, path);
+}
+
+/** Opens a stored run. It needs only run.json and trials.jsonl. */
+export function readRun(dir: string): Run {
+  const manifest = readManifest(dir);
+  const path = join(dir, files.trials);
+  const trials = new Map<string, Trial>();
+  for (const line of readLines(path)) {
+    const trial = checked(trialSchema, line.value, `${path}:${line.number}`);
+    trials.set(trial.id, trial);
+  }
+  return { dir, manifest, trials: [...trials.values()] };
+}
+
+/** The traces of the wanted trials, each in the order of issue. A run with no journal has none. */
+export function readTraces(dir: string, wanted: ReadonlySet<string>): Map<string, TraceEvent[]> {
+  const traces = new Map<string, TraceEvent[]>();
+  if (wanted.size === 0) return traces;
+  for (const line of readLines(join(dir, files.events))) {
+    const event = line.value as Event;
+    if (!("seq" in event) || !wanted.has(event.trial)) continue;
+    const trace = traces.get(event.trial) ?? [];
+    // A resumed trial may have written a place again; the later line stands.
+    trace[event.seq] = event;
+    traces.set(event.trial, trace);
+  }
+  for (const [trial, trace] of traces) traces.set(trial, trace.filter(Boolean));
+  return traces;
+}
+
+function checked<T>(schema: z.ZodType<T>, value: unknown, where: string): T {
+  const result = schema.safeParse(value);
+  if (result.success) return result.data;
+  const [issue] = result.error.issues;
+  throw new InputError(`${where}: not as stratbench wrote it (${issue?.path.join(".")}: ${issue?.message})`);
+}

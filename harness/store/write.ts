@@ -1,0 +1,49 @@
+import { closeSync, existsSync, mkdirSync, openSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { InputError, messageOf } from "../pure/errors.ts";
+import { files, type Manifest, type Trial } from "./format.ts";
+
+/** Makes the folder for a new run. One that holds a run is never overwritten. */
+export function createRunFolder(dir: string): void {
+  if ([files.run, files.trials, files.events].some((name) => existsSync(join(dir, name))))
+    throw new InputError(`${dir} already holds a run. Choose another --out, or go on with: stratbench resume ${dir}`);
+  try {
+    mkdirSync(dir, { recursive: true });
+  } catch (error) {
+    throw new InputError(`cannot make the run folder ${dir}: ${messageOf(error)}`);
+  }
+}
+
+/** Replaces a file in one step, so that a crash or a full disk leaves the old one whole. */
+export function replaceFile(path: string, pieces: Iterable<string>): void {
+  const draft = `${path}.tmp`;
+  const file = openSync(draft, "w");
+  try {
+    let chunk = "";
+    for (const piece of pieces) {
+      chunk += piece;
+      if (chunk.length < 1 << 16) continue;
+      writeFileSync(file, chunk);
+      chunk = "";
+    }
+    writeFileSync(file, chunk);
+  } catch (error) {
+    rmSync(draft, { force: true });
+    throw error;
+  } finally {
+    closeSync(file);
+  }
+  renameSync(draft, path);
+}
+
+export function* jsonLines(values: Iterable<unknown>): Generator<string> {
+  for (const value of values) yield `${JSON.stringify(value)}\n`;
+}
+
+export function writeManifest(dir: string, manifest: Manifest): void {
+  replaceFile(join(dir, files.run), [JSON.stringify(manifest, null, 2), "\n"]);
+}
+
+export function writeTrials(dir: string, trials: Iterable<Trial>): void {
+  replaceFile(join(dir, files.trials), jsonLines(trials));
+}

@@ -1,0 +1,27 @@
+import { z } from "zod";
+import type { Amounts } from "../contracts/runtime.ts";
+
+/** What one trial may use. */
+export const limitsSchema = z.strictObject({
+  calls: z.int().min(1).optional().describe("Model calls"),
+  tools: z.int().min(0).optional().describe("Tool calls"),
+  tokens: z.int().min(1).optional().describe("Tokens of every kind"),
+  cost: z.number().positive().optional().describe("US dollars"),
+  seconds: z.number().positive().optional().describe("Seconds on the trial clock"),
+});
+
+/** Far above what a working strategy needs, so that only a loop meets them. */
+export const defaultLimits: Amounts = { calls: 300, tools: 300, tokens: 2_000_000, cost: Infinity, seconds: 3600 };
+
+export function withDefaults(limits: Partial<Amounts> = {}): Amounts {
+  return { ...defaultLimits, ...Object.fromEntries(Object.entries(limits).filter(([, value]) => value !== undefined)) };
+}
+
+/** The characters of a tool result that a strategy gets to see. */
+export const MAX_OBSERVATION = 8000;
+
+/** Waits and notes are free, so a loop of them needs a bound of its own. */
+export const MAX_FREE_OPERATIONS = 20_000;
+
+/** Real time that a strategy may take with nothing in flight before it counts as hung. */
+export const MAX_IDLE_MS = 30_000;

@@ -1,0 +1,255 @@
+import { tokensOf, worstCase } from "../calls/cost.ts";
+import type { Prompt } from "../contracts/provider.ts";
+import type { Amounts, Note, Reply, Runtime } from "../contracts/runtime.ts";
+import type { Observation, World } from "../contracts/task.ts";
+import type { ToolResult } from "../contracts/tool.ts";
+import { messageOf } from "../pure/errors.ts";
+import { hash } from "../pure/hash.ts";
+import type { Json } from "../pure/json.ts";
+import type { ModelEvent } from "../store/events.ts";
+import { Allowance } from "./allowance.ts";
+import { briefOf, toolsOf } from "./brief.ts";
+import { Clock } from "./clock.ts";
+import { MAX_FREE_OPERATIONS, MAX_IDLE_MS } from "./limits.ts";
+import { copy, replyOf, snapshot } from "./prompt.ts";
+import type { TrialSetup } from "./setup.ts";
+import { Toolbox } from "./toolbox.ts";
+import { Transcript } from "./transcript.ts";
+
+/** Why the harness closed a trial from outside. */
+export type Closure = { outcome: "limit" | "crashed" | "error"; reason: string } | { outcome: "stopped" };
+
+const parked = <T>() => new Promise<T>(() => {});
+
+/** The state beneath a strategy's `Runtime`: its clock, its limits and what it has used. */
+export class TrialRuntime {
+  readonly runtime: Runtime;
+  readonly toolbox: Toolbox;
+  readonly clock = new Clock(() => this.#watch());
+  readonly used: Amounts = { calls: 0, tools: 0, tokens: 0, cost: 0, seconds: 0 };
+  readonly answered: ModelEvent[] = [];
+  failedAttempts = 0;
+
+  readonly #setup: TrialSetup;
+  readonly #world: World;
+  readonly #onClose: (closure: Closure) => void;
+  readonly #transcript = new Transcript();
+  readonly #samples = new Map<string, number>();
+  readonly #observations: Observation[] = [];
+  readonly #work = new Set<Promise<void>>();
+  readonly #allowance: Allowance;
+  #seq = 0;
+  #free = 0;
+  #open = true;
+  #timer: NodeJS.Timeout | undefined;
+
+  constructor(setup: TrialSetup, world: World, onClose: (closure: Closure) => void) {
+    this.#setup = setup;
+    this.#world = world;
+    this.#onClose = onClose;
+    this.#allowance = new Allowance(setup.limits);
+    const tools = setup.strategy.takesTools ? toolsOf(world) : [];
+    this.toolbox = new Toolbox(tools, setup.faults, [setup.seed, setup.task.id, setup.repeat]);
+    this.runtime = {
+      brief: briefOf(world, tools),
+      ask: (purpose, prompt) => this.#guard(() => this.#ask(purpose, prompt)),
+      call: (tool, input) => this.#guard(() => this.#call(String(tool), copy(input ?? {}) as Json)),
+      wait: (ms) => this.#guard(() => this.#wait(ms)),
+      note: (note) => void this.#guard(() => Promise.resolve(this.#note(note))),
+      budget: () => {
+        const left = { ...setup.limits };
+        for (const name of Object.keys(left) as (keyof Amounts)[]) left[name] -= this.used[name];
+        return { used: { ...this.used }, left };
+      },
+    };
+  }
+
+  /** Parks every later call, and resolves once those already out have landed and been charged. */
+  async end(): Promise<void> {
+    this.#halt();
+    while (this.#work.size > 0) await Promise.all(this.#work);
+  }
+
+  #halt(): void {
+    this.#open = false;
+    this.clock.stop();
+    clearTimeout(this.#timer);
+  }
+
+  #close(closure: Closure): void {
+    this.#halt();
+    this.#onClose(closure);
+  }
+
+  #trip(name: keyof Amounts): void {
+    this.#close({ outcome: "limit", reason: `${name}=${this.#setup.limits[name]}` });
+  }
+
+  /** Misuse closes the trial too: an exception could be swallowed by a strategy that then spins. */
+  #guard<T>(operation: () => Promise<T>): Promise<T> {
+    if (!this.#open) return parked();
+    clearTimeout(this.#timer);
+    try {
+      return operation();
+    } catch (error) {
+      this.#close({ outcome: "crashed", reason: messageOf(error) });
+      return parked();
+    } finally {
+      if (this.#open && this.clock.idle) this.#watch();
+    }
+  }
+
+  #watch(): void {
+    const reason = `the strategy neither finished nor used its runtime for ${MAX_IDLE_MS / 1000} s`;
+    this.#timer = setTimeout(() => this.#close({ outcome: "crashed", reason }), MAX_IDLE_MS);
+  }
+
+  /** Counts a call against its limit, or trips it. */
+  #admit(name: "calls" | "tools"): boolean {
+    if (this.used[name] >= this.#setup.limits[name]) this.#trip(name);
+    else this.used[name]++;
+    return this.#open;
+  }
+
+  #admitFree(): boolean {
+    if (++this.#free > MAX_FREE_OPERATIONS)
+      this.#close({ outcome: "limit", reason: `over ${MAX_FREE_OPERATIONS} waits and notes` });
+    return this.#open;
+  }
+
+  /** Puts an operation on the clock. `work` gives its duration and what it delivers, or nothing if it closed the trial. */
+  #operate<T>(work: (head: { trial: string; seq: number; at: number }) => Promise<[number, () => T] | undefined>) {
+    const finish = this.clock.start();
+    return new Promise<T>((resolve) => {
+      const deliver = (value: () => T) => {
+        const delivered = value();
+        this.used.seconds = this.clock.now / 1000;
+        const over = (["tokens", "cost", "seconds"] as const).find(
+          (name) => this.used[name] > this.#setup.limits[name],
+        );
+        if (over) this.#trip(over);
+        else resolve(delivered);
+      };
+      const running = work({ trial: this.#setup.id, seq: this.#seq++, at: this.clock.now })
+        .then((done) => done && finish(done[0], () => deliver(done[1])))
+        .catch((error) => this.#close({ outcome: "error", reason: `the task failed: ${messageOf(error)}` }))
+        .then(() => void this.#work.delete(running));
+      this.#work.add(running);
+    });
+  }
+
+  #ask(purpose: string, given: string | Prompt): Promise<Reply> {
+    const prompt = snapshot(purpose, given);
+    if (!this.#admit("calls")) return parked();
+    const { seed, task, repeat } = this.#setup;
+    const model = this.#setup.purposes.get(purpose) ?? this.#setup.model;
+    const request = { purpose, ...prompt, maxTokens: model.maxTokens(prompt) };
+    return this.#operate(async (head) => {
+      const entry = this.#transcript.enter(head.seq, prompt);
+      const identity = JSON.stringify([model.identity, purpose, entry.hash]);
+      const sample = this.#samples.get(identity) ?? 0;
+      this.#samples.set(identity, sample + 1);
+      const key = hash(identity, sample);
+      const insight = model.simulated
+        ? {
+            solver: this.#world.solver?.bind(this.#world),
+            observations: [...this.#observations],
+            steps: this.runtime.brief.steps,
+            seed: hash(seed, task.id, repeat),
+            sample,
+          }
+        : undefined;
+      const worst = worstCase(request, model.price);
+      const settle = await this.#allowance.take({ tokens: worst.tokens, cost: worst.usd });
+      if (typeof settle === "string") return void this.#trip(settle);
+      const served = await this.#setup.serve({ trial: head.trial, key, model, request, insight, worstUsd: worst.usd });
+      if (served.status !== "answered") {
+        if (served.status === "failed") this.failedAttempts += served.failedAttempts;
+        this.#close(served.status === "failed" ? { outcome: "error", reason: served.message } : { outcome: "stopped" });
+        settle({ tokens: 0, cost: 0 });
+        return undefined;
+      }
+      const { status: _, ...answer } = served;
+      const spent = { tokens: answer.reply.usage ? tokensOf(answer.reply.usage) : 0, cost: answer.costUsd ?? 0 };
+      settle(spent);
+      const event: ModelEvent = {
+        type: "model",
+        ...head,
+        key,
+        purpose,
+        model: model.label,
+        ...entry.stored,
+        ...answer,
+      };
+      this.#setup.record(event);
+      this.answered.push(event);
+      this.failedAttempts += answer.failedAttempts;
+      return [
+        answer.durationMs,
+        () => {
+          this.used.tokens += spent.tokens;
+          this.used.cost += spent.cost;
+          entry.answered(answer.reply.blocks);
+          return replyOf(answer.reply);
+        },
+      ];
+    });
+  }
+
+  #call(tool: string, input: Json): Promise<ToolResult> {
+    if (!this.#admit("tools")) return parked();
+    return this.#operate(async (head) => {
+      // A real tool may hang. It gets as much real time as the trial has left on its clock.
+      let timer: NodeJS.Timeout | undefined;
+      const leftMs = Math.min(this.#setup.limits.seconds * 1000 - head.at, 2 ** 31 - 1);
+      const use = await Promise.race([
+        this.toolbox.use(tool, input, head.at),
+        new Promise<void>((resolve) => {
+          timer = setTimeout(resolve, leftMs);
+        }),
+      ]).finally(() => clearTimeout(timer));
+      if (!use) return void this.#trip("seconds");
+      const { result, fault, key } = use;
+      const durationMs = (key ? this.#setup.recall(key) : undefined) ?? use.durationMs;
+      this.#setup.record({
+        type: "tool",
+        ...head,
+        key,
+        tool,
+        input,
+        ok: result.ok,
+        text: result.text,
+        durationMs,
+        fault,
+      });
+      return [
+        durationMs,
+        () => {
+          this.#observations.push({ tool, input, result });
+          return copy(result);
+        },
+      ];
+    });
+  }
+
+  #wait(durationMs: number): Promise<void> {
+    if (!Number.isFinite(durationMs) || durationMs < 0)
+      throw new RangeError(`wait takes milliseconds, 0 or more; got ${durationMs}`);
+    if (!this.#admitFree()) return parked();
+    return this.#operate(async (head) => {
+      this.#setup.record({ type: "wait", ...head, durationMs });
+      return [durationMs, () => {}];
+    });
+  }
+
+  #note(note: Note): void {
+    if (this.#admitFree())
+      this.#setup.record({
+        type: "note",
+        trial: this.#setup.id,
+        seq: this.#seq++,
+        at: this.clock.now,
+        note: copy(note),
+      });
+  }
+}

@@ -1,0 +1,39 @@
+import type { Block, Prompt } from "../contracts/provider.ts";
+import { hash } from "../pure/hash.ts";
+import type { ModelEvent } from "../store/events.ts";
+
+type Stored = Omit<Prompt, "messages"> & Pick<ModelEvent, "messages" | "continues" | "repeats">;
+
+export interface Entry {
+  /** A hash of the whole prompt. */
+  hash: string;
+  /** The prompt less what an earlier call of the trial already holds. */
+  stored: Stored;
+  /** Call it with the reply, so that a later turn can point here. */
+  answered(blocks: Block[]): void;
+}
+
+/** Follows a trial's conversations, so that the journal stores each message once. */
+export class Transcript {
+  readonly #prompts = new Map<string, number>();
+  readonly #conversations = new Map<string, number>();
+
+  enter(seq: number, prompt: Prompt): Entry {
+    const { system, tools, messages, ...options } = prompt;
+    let chain = system === undefined && tools === undefined ? "" : hash(system, tools);
+    let stored: Stored = prompt;
+    for (const [index, message] of messages.entries()) {
+      chain = hash(chain, message);
+      const continues = this.#conversations.get(chain);
+      if (continues !== undefined) stored = { ...options, continues, messages: messages.slice(index + 1) };
+    }
+    const repeats = this.#prompts.get(chain);
+    if (repeats === undefined) this.#prompts.set(chain, seq);
+    else stored = { ...options, repeats, messages: [] };
+    return {
+      hash: chain + JSON.stringify([options.toolChoice, options.schema, options.thinking]),
+      stored,
+      answered: (blocks) => this.#conversations.set(hash(chain, { role: "assistant", blocks }), seq),
+    };
+  }
+}

@@ -1,0 +1,95 @@
+import type { CellKey, FaultKind, Manifest, Outcome } from "../../harness/store/format.ts";
+
+/** A figure with its 95% interval. Null is unknown, never zero. */
+export interface Estimate {
+  mean: number | null;
+  low: number | null;
+  high: number | null;
+}
+
+export interface CellSummary extends CellKey {
+  simulated: boolean;
+  /** Why the cell was not run. Its figures are then null. */
+  notApplicable?: string;
+  stoppedEarly?: Manifest["cells"][number]["stoppedEarly"];
+  planned: number;
+  /** All its trials, those in error too. */
+  trials: number;
+  errors: number;
+  /** Trials with a verdict, how many of them passed, and the tasks that they cover. */
+  scored: number;
+  successes: number;
+  tasks: number;
+  success: Estimate;
+  passAtK: Record<string, number>;
+  passHatK: Record<string, number>;
+  costUsd: Estimate & { total: number | null };
+  /** All spending, failures' too, over the successes. */
+  costPerSuccessUsd: number | null;
+  tokens: Estimate & { total: number | null };
+  modelCalls: Estimate;
+  toolCalls: Record<"mean" | "wasted" | "repeated" | "destructive", number | null>;
+  latencyMs: Estimate & Record<"p50" | "p95", number | null>;
+  outcomes: Partial<Record<Outcome, number>>;
+  /** Means a trial. */
+  purposes: Record<string, { calls: number; tokens: number | null; costUsd: number | null }>;
+  /** Success among the trials that a fault struck. */
+  recovery: Estimate & { trials: number; byKind: Partial<Record<FaultKind, Estimate & { trials: number }>> };
+  /** No rival on the same model, suite and faults is as good on both success and cost (tokens, if unpriced) and better on one. */
+  onFrontier: boolean;
+  reportedModels: string[];
+}
+
+/** Success of strategy `a` minus that of `b`, on the tasks that both have. */
+export interface Difference extends Omit<CellKey, "strategy" | "suite"> {
+  /** Null for the total across suites. */
+  suite: string | null;
+  a: string;
+  b: string;
+  tasks: number;
+  /** Tasks on which only one of the two did better. */
+  aBetter: number;
+  bBetter: number;
+  diff: number;
+  low: number;
+  high: number;
+  /** Two-sided; then with Holm's correction over the pairs of its model, suite and faults. */
+  p: number;
+  pAdjusted: number;
+}
+
+/** Who won among the strategies of one model, suite and fault profile. */
+export interface Standing extends Omit<CellKey, "strategy" | "suite"> {
+  /** Null for the total across suites, which is given when there are several. */
+  suite: string | null;
+  /** The suites and the number of tasks that it rests on. */
+  suites: string[];
+  tasks: number;
+  /** Best first, with figures over those tasks. */
+  ranking: {
+    strategy: string;
+    success: Estimate;
+    costUsd: number | null;
+    tokens: number | null;
+    onFrontier: boolean;
+  }[];
+  /** More than one when they tie; none when nothing succeeded. */
+  best: string[];
+  /** The others that cannot be told apart from the best. */
+  indistinguishable: string[];
+  /** The cheapest of the best and the indistinguishable, by dollars or else by tokens; several when they tie. */
+  cheapest: string[];
+}
+
+/** summary.json. */
+export interface Summary {
+  formatVersion: number;
+  simulated: boolean;
+  complete: boolean;
+  stoppedEarly: boolean;
+  /** Whole sentences that every table, page and export must show. */
+  warnings: { kind: "simulated" | "incomplete" | "stopped-early" | "unpriced" | "setting"; text: string }[];
+  cells: CellSummary[];
+  differences: Difference[];
+  standings: Standing[];
+}
