@@ -1,0 +1,53 @@
+import { mkdirSync } from "node:fs";
+import { dirname, extname, join } from "node:path";
+import { InputError } from "../harness/pure/errors.ts";
+import { files, type Run } from "../harness/store/format.ts";
+import { readRun } from "../harness/store/read.ts";
+import { replaceFile } from "../harness/store/write.ts";
+import { summarize } from "./statistics/summarize.ts";
+import type { Summary } from "./statistics/summary-types.ts";
+
+const PAGE = "report.html";
+
+/** Writes summary.json into a run's folder and, unless `report` is false, trials.csv, summary.csv and report.html. */
+export async function writeReport(run: Run, options: { report?: boolean } = {}): Promise<Summary> {
+  const summary = summarize(run);
+  replaceFile(join(run.dir, files.summary), [JSON.stringify(summary, null, 2), "\n"]);
+  if (options.report === false) return summary;
+
+  const { summaryCsv, trialsCsv } = await import("./tables/csv.ts");
+  replaceFile(join(run.dir, "trials.csv"), trialsCsv(run));
+  replaceFile(join(run.dir, "summary.csv"), summaryCsv(summary));
+  const { renderPage } = await import("./html/render.ts");
+  replaceFile(join(run.dir, PAGE), [await renderPage([{ run, summary }])]);
+  return summary;
+}
+
+/**
+ * Reports on stored runs. One run has its files rewritten. Several, or any with `out`, are left as they are
+ * and get one page: `out`, or report.html in the current folder.
+ */
+export async function report(
+  dirs: string[],
+  options: { out?: string } = {},
+): Promise<{ page: string; runs: { dir: string; summary: Summary }[] }> {
+  const runs = dirs.map((dir) => readRun(dir));
+  const [first] = runs;
+  if (!first) throw new InputError("a report needs at least one run folder");
+  if (runs.length === 1 && options.out === undefined)
+    return { page: join(first.dir, PAGE), runs: [{ dir: first.dir, summary: await writeReport(first) }] };
+
+  const page = options.out ?? PAGE;
+  const summarized = runs.map((run) => ({ run, summary: summarize(run) }));
+  const { renderPage } = await import("./html/render.ts");
+  writePage(page, await renderPage(summarized));
+  return { page, runs: summarized.map(({ run, summary }) => ({ dir: run.dir, summary })) };
+}
+
+/** Writes a page where the user asked. Only an .html file is replaced, so a slip cannot cost a run its trials. */
+export function writePage(path: string, html: string): void {
+  if (!/^\.html?$/i.test(extname(path)))
+    throw new InputError(`--out must name an .html file, such as ${PAGE}, but it is "${path}"`);
+  mkdirSync(dirname(path), { recursive: true });
+  replaceFile(path, [html]);
+}
