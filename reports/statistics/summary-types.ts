@@ -23,6 +23,7 @@ export interface CellSummary extends CellKey {
   success: Estimate;
   passAtK: Record<string, number>;
   passHatK: Record<string, number>;
+  /** Totals count every trial; means leave out those in error. */
   costUsd: Estimate & { total: number | null };
   /** All spending, failures' too, over the successes. */
   costPerSuccessUsd: number | null;
@@ -60,12 +61,12 @@ export interface Difference extends Omit<CellKey, "strategy" | "suite"> {
 
 /** Who won among the strategies of one model, suite and fault profile. */
 export interface Standing extends Omit<CellKey, "strategy" | "suite"> {
-  /** Null for the total across suites, which is given when there are several. */
+  /** Null for the total across suites, which is given when there are several and none stopped early. */
   suite: string | null;
   /** The suites and the number of tasks that it rests on. */
   suites: string[];
   tasks: number;
-  /** Best first, with figures over those tasks. */
+  /** Best first, with figures over those tasks. After early stopping, each has its own tasks and the beaten come last. */
   ranking: {
     strategy: string;
     success: Estimate;

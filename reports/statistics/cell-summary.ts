@@ -1,0 +1,116 @@
+import { faultKinds, outcomes, type Trial } from "../../harness/store/format.ts";
+import { byTask, type Cell, keyOf, type Measure, successesOf, successOf, taskMeans, tokensOf } from "./cells.ts";
+import { amountInterval, type Design } from "./intervals.ts";
+import { groupBy, known, mean, quantile, sum, tidy } from "./sample.ts";
+import type { CellSummary } from "./summary-types.ts";
+
+/**
+ * A cell's own figures. Totals count every trial. Means leave out those in error, which were cut short and would
+ * make a strategy look cheap and quick.
+ */
+export function summarizeCell(cell: Cell): Omit<CellSummary, "onFrontier"> {
+  const { trials, design } = cell;
+  const tasks = [...cell.tasks.values()];
+  const scored = trials.filter((trial) => trial.success !== null);
+  const successes = successesOf(scored);
+  const estimate = (measure: Measure) => amountInterval(taskMeans(tasks, measure), design);
+  const total = (measure: Measure) => {
+    const amounts = known(trials.map(measure));
+    return amounts && tidy(sum(amounts));
+  };
+  const spent = total((trial) => trial.costUsd);
+  const byOutcome = groupBy(trials, (trial) => trial.outcome);
+  return {
+    ...keyOf(cell),
+    simulated: cell.simulated,
+    ...(cell.notApplicable !== undefined && { notApplicable: cell.notApplicable }),
+    ...(cell.stoppedEarly && { stoppedEarly: cell.stoppedEarly }),
+    planned: cell.planned,
+    trials: trials.length,
+    errors: trials.length - scored.length,
+    scored: scored.length,
+    successes,
+    tasks: tasks.length,
+    success: successOf(tasks, design),
+    passAtK: byK(allOfK(tasks, false).map((allFail) => 1 - allFail)),
+    passHatK: byK(allOfK(tasks, true)),
+    costUsd: { total: spent, ...estimate((trial) => trial.costUsd) },
+    costPerSuccessUsd: spent !== null && successes > 0 ? tidy(spent / successes) : null,
+    tokens: { total: total(tokensOf), ...estimate(tokensOf) },
+    modelCalls: estimate((trial) => trial.modelCalls),
+    toolCalls: {
+      mean: meanOf(tasks, (trial) => trial.toolCalls),
+      wasted: meanOf(tasks, (trial) => trial.wastedCalls),
+      repeated: meanOf(tasks, (trial) => trial.repeatedCalls),
+      destructive: meanOf(tasks, (trial) => trial.destructiveCalls),
+    },
+    latencyMs: { ...estimate((trial) => trial.latencyMs), ...latencyQuantiles(scored) },
+    outcomes: Object.fromEntries(
+      outcomes.filter((outcome) => byOutcome.has(outcome)).map((outcome) => [outcome, byOutcome.get(outcome)?.length]),
+    ),
+    purposes: purposesOf(tasks),
+    recovery: recoveryOf(scored, design),
+    reportedModels: [...new Set(trials.map((trial) => trial.reportedModel))].filter((id) => id !== null).sort(),
+  };
+}
+
+/** The mean over tasks of each task's mean. */
+export function meanOf(tasks: readonly Trial[][], measure: Measure): number | null {
+  const means = taskMeans(tasks, measure);
+  return means && tidy(mean(means));
+}
+
+/** For k from 1 to the repeats that every task has: the chance that k of a task's trials all have this verdict. */
+function allOfK(tasks: readonly Trial[][], verdict: boolean): number[] {
+  const repeats = tasks.reduce((fewest, task) => Math.min(fewest, task.length), tasks[0]?.length ?? 0);
+  const totals = new Array<number>(repeats).fill(0);
+  for (const task of tasks) {
+    const matching = verdict ? successesOf(task) : task.length - successesOf(task);
+    for (let drawn = 0, chance = 1; drawn < Math.min(repeats, matching); drawn++) {
+      chance *= (matching - drawn) / (task.length - drawn);
+      totals[drawn] = (totals[drawn] ?? 0) + chance;
+    }
+  }
+  return totals.map((total) => total / tasks.length);
+}
+
+const byK = (chances: number[]) => Object.fromEntries(chances.map((chance, index) => [index + 1, tidy(chance)]));
+
+function latencyQuantiles(scored: Trial[]): Pick<CellSummary["latencyMs"], "p50" | "p95"> {
+  const latencies = known(scored.map((trial) => trial.latencyMs));
+  const sorted = latencies && Float64Array.from(latencies).sort();
+  return { p50: sorted && tidy(quantile(sorted, 0.5)), p95: sorted && tidy(quantile(sorted, 0.95)) };
+}
+
+/** Weighted like the cell's means, so that the purposes add up to them. */
+function purposesOf(tasks: readonly Trial[][]): CellSummary["purposes"] {
+  const totals = new Map<string, CellSummary["purposes"][string]>();
+  for (const repeats of tasks) {
+    const add = (total: number | null, amount: number | null) =>
+      total === null || amount === null ? null : total + amount / repeats.length;
+    for (const trial of repeats)
+      for (const [purpose, spent] of Object.entries(trial.purposes)) {
+        const total = totals.get(purpose) ?? { calls: 0, tokens: 0, costUsd: 0 };
+        total.calls += spent.calls / repeats.length;
+        total.tokens = add(total.tokens, spent.tokens);
+        total.costUsd = add(total.costUsd, spent.costUsd);
+        totals.set(purpose, total);
+      }
+  }
+  const each = (total: number) => tidy(total / tasks.length);
+  return Object.fromEntries(
+    [...totals].map(([purpose, { calls, tokens, costUsd }]) => [
+      purpose,
+      { calls: each(calls), tokens: tokens && each(tokens), costUsd: costUsd && each(costUsd) },
+    ]),
+  );
+}
+
+function recoveryOf(scored: Trial[], design: Design): CellSummary["recovery"] {
+  const among = (trials: Trial[]) => ({ ...successOf([...byTask(trials).values()], design), trials: trials.length });
+  const struck = scored.filter((trial) => trial.faultsHit.length > 0);
+  const kinds = faultKinds.map(
+    (kind) => [kind, among(struck.filter((trial) => trial.faultsHit.includes(kind)))] as const,
+  );
+  return { ...among(struck), byKind: Object.fromEntries(kinds.filter(([, figures]) => figures.trials > 0)) };
+}

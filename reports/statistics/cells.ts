@@ -1,0 +1,64 @@
+import { type CellKey, cellId, type Manifest, type Run, type Trial } from "../../harness/store/format.ts";
+import { type Design, rateInterval } from "./intervals.ts";
+import { groupBy, known, mean, sum } from "./sample.ts";
+import type { Estimate } from "./summary-types.ts";
+
+/** A cell of a run, with its trials. */
+export type Cell = Manifest["cells"][number] & {
+  simulated: boolean;
+  design: Design;
+  trials: Trial[];
+  /** The trials that have a verdict, by task: in the order taken if the design is sequential, or else by id. */
+  tasks: Map<string, Trial[]>;
+};
+
+/** Sorts a run's trials into its cells. The order of the file matters only where early stopping gave it a meaning. */
+export function cellsOf({ manifest, trials }: Run): Cell[] {
+  const design = manifest.stopEarly ? "sequential" : "fixed";
+  const byCell = groupBy(trials, cellId);
+  const contestants = new Set(manifest.cells.map((cell) => cell.model));
+  return manifest.cells.map((cell) => {
+    const own = byCell.get(cellId(cell)) ?? [];
+    if (design === "fixed") own.sort((a, b) => (a.task === b.task ? a.repeat - b.repeat : a.task < b.task ? -1 : 1));
+    // A simulated model that serves only a purpose may have had a hand in any cell.
+    const simulated = manifest.models.some(
+      ({ label, simulated }) => simulated && (label === cell.model || !contestants.has(label)),
+    );
+    return { ...cell, simulated, design, trials: own, tasks: byTask(own.filter((trial) => trial.success !== null)) };
+  });
+}
+
+export const keyOf = ({ strategy, model, suite, faults }: CellKey): CellKey => ({ strategy, model, suite, faults });
+
+export const byTask = (trials: Trial[]): Map<string, Trial[]> => groupBy(trials, (trial) => trial.task);
+
+export const successesOf = (trials: readonly Trial[]): number =>
+  trials.reduce((successes, trial) => successes + Number(trial.success), 0);
+
+/** The share of a task's repeats that passed. */
+export const scoreOf = (repeats: readonly Trial[]): number => successesOf(repeats) / repeats.length;
+
+export function successOf(tasks: readonly Trial[][], design: Design): Estimate {
+  return rateInterval(tasks.map(scoreOf), sum(tasks.map((repeats) => repeats.length)), design);
+}
+
+/** An amount that a trial may or may not know. */
+export type Measure = (trial: Trial) => number | null;
+
+export const tokensOf: Measure = ({ usage }) =>
+  usage && usage.input + usage.output + usage.cacheRead + usage.cacheWrite;
+
+/** Each task's mean over its repeats. Null if any trial's amount is unknown, or there are no tasks. */
+export function taskMeans(tasks: readonly Trial[][], measure: Measure): number[] | null {
+  return known(
+    tasks.map((repeats) => {
+      const amounts = known(repeats.map(measure));
+      return amounts && mean(amounts);
+    }),
+  );
+}
+
+/** How many of a cell's planned trials have not been run. */
+export const missingTrials = (cell: Cell): number => Math.max(0, cell.planned - cell.trials.length);
+
+export const errorsOf = (cell: Cell): number => cell.trials.filter((trial) => trial.success === null).length;

@@ -1,0 +1,32 @@
+/** A strategy's place on the cost–success plane. */
+export interface Point {
+  success: number | null;
+  costUsd: number | null;
+  tokens: number | null;
+}
+
+/** What rivals' costs are compared in: dollars, unless more of them are known in tokens. */
+function unitOf(points: readonly Point[]): "costUsd" | "tokens" {
+  const knownIn = (unit: "costUsd" | "tokens") => points.filter((point) => point[unit] !== null).length;
+  return knownIn("costUsd") >= knownIn("tokens") ? "costUsd" : "tokens";
+}
+
+/** Whether no rival is as good on both success and cost, and better on one. A point of unknown cost is off the plane. */
+export function onFrontier(point: Point, rivals: readonly Point[]): boolean {
+  const unit = unitOf(rivals);
+  const { success, [unit]: cost } = point;
+  if (success === null || cost === null) return false;
+  return !rivals.some(({ success: theirSuccess, [unit]: theirCost }) => {
+    if (theirSuccess === null || theirCost === null) return false;
+    return theirSuccess >= success && theirCost <= cost && (theirSuccess > success || theirCost < cost);
+  });
+}
+
+/** Those that cost least; none if any cost is unknown. */
+export function cheapestOf<T extends Point>(points: readonly T[]): T[] {
+  const unit = unitOf(points);
+  const costs = points.map((point) => point[unit]);
+  if (!costs.every((cost) => cost !== null)) return [];
+  const least = costs.reduce((a, b) => Math.min(a, b), Number.POSITIVE_INFINITY);
+  return points.filter((point) => point[unit] === least);
+}

@@ -1,0 +1,61 @@
+import { sequentialLowerBound } from "./betting.ts";
+import { normalCritical, studentCritical } from "./distributions.ts";
+import { mean, tidy, variance } from "./sample.ts";
+import type { Estimate } from "./summary-types.ts";
+
+/** The level of every test. Intervals leave half of it on each side. */
+export const ALPHA = 0.05;
+
+/** Whether the number of tasks was set in advance, or early stopping let the results choose it. */
+export type Design = "fixed" | "sequential";
+
+export const unknown: Estimate = { mean: null, low: null, high: null };
+
+/** Mean success over tasks, from each task's share of successes and the number of trials behind them all. */
+export function rateInterval(scores: readonly number[], trials: number, design: Design): Estimate {
+  if (scores.length === 0) return { ...unknown };
+  const rate = tidy(mean(scores));
+  if (design === "sequential") {
+    const failures = scores.map((score) => 1 - score);
+    const lowest = (values: readonly number[]) => sequentialLowerBound(values, 0, ALPHA / 2);
+    return { mean: rate, low: tidy(lowest(scores)), high: tidy(1 - lowest(failures)) };
+  }
+  const size = effectiveSize(scores, rate, trials);
+  return { mean: rate, low: tidy(wilsonLow(rate, size)), high: tidy(1 - wilsonLow(1 - rate, size)) };
+}
+
+function wilsonLow(rate: number, size: number): number {
+  const pull = normalCritical(ALPHA / 2) ** 2 / (2 * size);
+  return rate ** 2 / (rate + pull + Math.sqrt(pull * (pull + 2 * rate * (1 - rate))));
+}
+
+/**
+ * How many independent trials would be as precise (Korn and Graubard): the number of tasks if repeats always
+ * agree, and up to the number of trials if they are unrelated.
+ */
+function effectiveSize(scores: readonly number[], rate: number, trials: number): number {
+  const tasks = scores.length;
+  if (tasks === trials || tasks === 1 || rate === 0 || rate === 1) return tasks;
+  const estimated = Math.min(trials, (tasks * rate * (1 - rate)) / variance(scores));
+  return Math.max(tasks, estimated * (normalCritical(ALPHA / 2) / studentCritical(ALPHA / 2, tasks - 1)) ** 2);
+}
+
+/** The mean of an amount that cannot be negative, from one value a task. A single task gives no interval. */
+export function amountInterval(values: readonly number[] | null, design: Design): Estimate {
+  if (!values) return { ...unknown };
+  const centre = mean(values);
+  if (values.length < 2) return { ...unknown, mean: tidy(centre) };
+  const margin = marginOfError(values, ALPHA / 2, design);
+  return { mean: tidy(centre), low: tidy(Math.max(0, centre - margin)), high: tidy(centre + margin) };
+}
+
+/** How far the true mean may lie to one side of the sample's: Student's t, widened if the size was not fixed. */
+export function marginOfError(values: readonly number[], tail: number, design: Design): number {
+  const size = values.length;
+  const fixed = studentCritical(tail, size - 1) * Math.sqrt(variance(values) / size);
+  if (design === "fixed") return fixed;
+  // Robbins' normal mixture boundary, tuned to be tightest near 200 tasks.
+  const information = size / 25;
+  const boundary = Math.sqrt((1 + 1 / information) * Math.log((information + 1) / tail ** 2));
+  return (fixed * boundary) / normalCritical(tail);
+}

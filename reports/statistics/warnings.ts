@@ -1,0 +1,55 @@
+import { count } from "../../harness/pure/text.ts";
+import type { Manifest } from "../../harness/store/format.ts";
+import { type Cell, errorsOf, missingTrials } from "./cells.ts";
+import { sum } from "./sample.ts";
+import type { Summary } from "./summary-types.ts";
+
+/** Why a run is not the whole of its study, as clauses. None means that it is complete. */
+export function shortfalls(manifest: Manifest, cells: Cell[]): string[] {
+  const [missing, errors] = [sum(cells.map(missingTrials)), sum(cells.map(errorsOf))];
+  const scored = sum(cells.map((cell) => cell.trials.length)) - errors;
+  const { shard, status, stopped } = manifest;
+  const reasons = [
+    shard && shard.of > 1 && `it is shard ${shard.index} of ${shard.of}, only a part of its study`,
+    status === "running" && "it is still running, or was killed",
+    status === "incomplete" && stopped?.replace(/\.$/, ""),
+    missing > 0 && `${count(missing, "planned trial is", "planned trials are")} missing`,
+    errors > 0 && `success rests on ${count(scored, "scored trial")} and leaves out ${count(errors, "error")}`,
+  ].filter((reason) => typeof reason === "string");
+  return reasons.length === 0 && status !== "complete" ? ["it did not finish"] : reasons;
+}
+
+/** What a reader must know before trusting the figures. */
+export function warningsOf(manifest: Manifest, cells: Cell[]): Summary["warnings"] {
+  const warnings: Summary["warnings"] = [];
+  const modelsOf = (some: Cell[]) => [...new Set(some.map((cell) => cell.model))].join(", ");
+
+  const simulated = cells.filter((cell) => cell.simulated);
+  if (simulated.length > 0)
+    warnings.push({
+      kind: "simulated",
+      text: `Results for ${modelsOf(simulated)} are simulated: they show the simulator's assumptions, and nothing about real models.`,
+    });
+
+  const reasons = shortfalls(manifest, cells);
+  if (reasons.length > 0) warnings.push({ kind: "incomplete", text: `This run is incomplete: ${reasons.join("; ")}.` });
+
+  if (manifest.stopEarly) {
+    const stopped = cells.filter((cell) => cell.stoppedEarly).length;
+    const what = stopped > 0 ? `stopped early in ${count(stopped, "cell")}` : "could have stopped early, but did not";
+    const bias = stopped > 0 ? " A gap measured at a stop tends to be overstated." : "";
+    warnings.push({
+      kind: "stopped-early",
+      text: `This run ${what}. Its intervals and p-values are the wider, always-valid kind.${bias}`,
+    });
+  }
+
+  const unpriced = cells.filter((cell) => cell.trials.some((trial) => trial.costUsd === null));
+  if (unpriced.length > 0)
+    warnings.push({
+      kind: "unpriced",
+      text: `Cost is unknown for ${modelsOf(unpriced)}: ${manifest.origin === "import" ? "the imported file does not give it for every trial" : "there is no price, or a reply did not report its usage"}.`,
+    });
+
+  return [...warnings, ...manifest.warnings.map((text) => ({ kind: "setting" as const, text }))];
+}
