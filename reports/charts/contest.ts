@@ -1,0 +1,88 @@
+import { interval, percent, points, pValue } from "../format.ts";
+import { successRate } from "./axis.ts";
+import { type Row, rowChart } from "./rows.ts";
+import { type Point, scatterChart } from "./scatter.ts";
+import { estimateRow, type Figure, type Scope, withInterval, within } from "./scope.ts";
+
+/** With more strategies than this, every pair would be too many to read. */
+const ALL_PAIRS_UP_TO = 5;
+
+/** Success and spending of each strategy: from its cell, or for a total across suites, from the standing. */
+function entrants({ cells, standing, selection, currency }: Scope) {
+  if (selection.suite !== null) return cells.map((cell) => ({ ...cell, cost: cell[currency.field] }));
+  return (standing?.ranking ?? []).map((entry) => ({
+    ...entry,
+    cost: { mean: entry[currency.field], low: null, high: null },
+  }));
+}
+
+export function successAgainstCost(scope: Scope): Figure | undefined {
+  const { noun, format, measure } = scope.currency;
+  const all = entrants(scope).filter(({ success }) => success.mean !== null);
+  const shown = all.flatMap(({ strategy, success, cost, onFrontier }): Point[] => {
+    if (success.mean === null || cost.mean === null) return [];
+    const tip = `${strategy}: success ${withInterval(success, percent)}, ${noun} ${withInterval(cost, format)}`;
+    return [
+      { strategy, success: { ...success, mean: success.mean }, cost: { ...cost, mean: cost.mean }, onFrontier, tip },
+    ];
+  });
+  if (shown.length === 0) return;
+  const missing = all.filter(({ cost }) => cost.mean === null).map(({ strategy }) => strategy);
+  const frontier = shown.filter((point) => point.onFrontier).length > 1;
+  return {
+    id: "success-cost",
+    title: `Success against ${noun}`,
+    caption: [
+      "Up and to the left is better. Whiskers are 95% intervals.",
+      ...(frontier
+        ? [`The dashed frontier joins the strategies that no other beats on both success and ${noun}.`]
+        : []),
+      ...(missing.length > 0 ? [`Not shown, with unknown ${noun}: ${missing.join(", ")}.`] : []),
+    ].join(" "),
+    spec: scatterChart(scope.pen, measure, shown),
+  };
+}
+
+export function success(scope: Scope): Figure | undefined {
+  const rows = entrants(scope).flatMap((entry) => estimateRow(entry.strategy, entry.success, percent));
+  if (rows.length === 0) return;
+  return {
+    id: "success",
+    title: "Success",
+    caption: "The share of tasks solved, with its 95% interval. Repeats are averaged within a task.",
+    spec: rowChart(scope.pen, "dot", successRate, rows),
+  };
+}
+
+export function differences(scope: Scope): Figure | undefined {
+  const order = entrants(scope).map(({ strategy }) => strategy);
+  const places = new Map(order.map((strategy, place) => [strategy, place]));
+  const rank = (strategy: string) => places.get(strategy) ?? order.length;
+  const every = order.length <= ALL_PAIRS_UP_TO;
+  const rows = scope.source.summary.differences
+    .filter(within(scope.selection))
+    .map((d) => (rank(d.a) < rank(d.b) ? d : { ...d, a: d.b, b: d.a, diff: -d.diff, low: -d.high, high: -d.low }))
+    .filter((d) => every || rank(d.a) === 0)
+    .sort((one, other) => rank(one.a) - rank(other.a) || rank(one.b) - rank(other.b))
+    .map(
+      (d): Row => ({
+        strategy: d.b,
+        group: `${d.a} minus`,
+        value: d.diff * 100,
+        low: d.low * 100,
+        high: d.high * 100,
+        hollow: d.pAdjusted >= 0.05,
+        text: points(d.diff),
+        tip: `${d.a} minus ${d.b}: ${points(d.diff)} ${interval(d, points)} points, adjusted p ${pValue(d.pAdjusted)}`,
+      }),
+    );
+  if (rows.length === 0) return;
+  return {
+    id: "differences",
+    title: "Paired differences",
+    caption:
+      `${every ? "Each pair" : "The leader against each other strategy"}, on the tasks that both ran, with 95% intervals. ` +
+      "A filled mark is significant at 5% after Holm's correction; a hollow one is not.",
+    spec: rowChart(scope.pen, "dot", { title: "Difference in success (points)", format: "~r" }, rows),
+  };
+}

@@ -1,0 +1,61 @@
+import type { TopLevelSpec } from "vega-lite";
+import { lineCount } from "./lettering.ts";
+import { chartConfig, fontSize, inks, type Look, type Style } from "./theme.ts";
+
+export type Layer = Extract<TopLevelSpec, { layer: unknown }>["layer"][number];
+
+/** What every chart of one selection is drawn with. */
+export interface Pen {
+  style: Style;
+  look(strategy: string): Look;
+  simulated: boolean;
+}
+
+/** A channel whose data is already a position, a colour or a shape. No label then reaches a scale or an expression. */
+export const literal = (field: string) => ({ field, type: "nominal" as const, scale: null });
+export const pixels = (field: string) => ({ field, type: "quantitative" as const, scale: null });
+
+/** Shows a datum's `tip` on hover, and reads it to a screen reader. */
+export const described = { tooltip: { field: "tip" }, description: { field: "tip" } };
+
+/** Text whose middle is `y` from the top of the plot. It may lie in the margins. */
+export interface Label {
+  text: string;
+  x: number;
+  y: number;
+}
+
+export function labels(
+  style: Style,
+  items: Label[],
+  mark: { align: "left" | "right"; color?: string; fontSize?: number; fontWeight?: "bold" },
+): Layer {
+  const leading = (mark.fontSize ?? fontSize(style)) * 1.2;
+  const values = items.map(({ text, x, y }) => ({ text, x, y: y - ((lineCount(text) - 1) * leading) / 2 }));
+  return {
+    data: { values },
+    mark: { type: "text", baseline: "middle", lineHeight: leading, aria: false, ...mark },
+    encoding: { x: pixels("x"), y: pixels("y"), text: { field: "text" } },
+  };
+}
+
+/** A whole figure, exactly as wide as the style asks, around a plot with the given margins. */
+export function frame(pen: Pen, plot: { left: number; right: number; height: number }, layer: Layer[]): TopLevelSpec {
+  const { style } = pen;
+  const em = fontSize(style);
+  const width = style.width - plot.left - plot.right;
+  const stamp = labels(style, [{ text: "simulated", x: width + plot.right - 1, y: -em * 1.3 }], {
+    align: "right",
+    color: inks[style.scheme].muted,
+    fontSize: em * 0.92,
+  });
+  return {
+    $schema: "https://vega.github.io/schema/vega-lite/v6.json",
+    autosize: { type: "none", contains: "content" },
+    width,
+    height: plot.height,
+    padding: { left: plot.left, right: plot.right, top: em * (pen.simulated ? 2 : 0.8), bottom: em * 3.5 },
+    config: chartConfig(style),
+    layer: pen.simulated ? [...layer, stamp] : layer,
+  };
+}

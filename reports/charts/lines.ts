@@ -1,0 +1,107 @@
+import type { TopLevelSpec } from "vega-lite";
+import { fitAxis, type Measure } from "./axis.ts";
+import { described, frame, type Layer, labels, literal, type Pen, pixels } from "./frame.ts";
+import { lineCount, textWidth, widest, wrap } from "./lettering.ts";
+import { fontSize } from "./theme.ts";
+
+/** A strategy's curve, from left to right. `y` is a fraction. */
+export interface Series {
+  strategy: string;
+  points: { x: number; y: number; low?: number | null; high?: number | null; tip: string }[];
+}
+
+/** Curves of a rate, each named at its right end. A `step` curve has no markers. */
+export function lineChart(
+  pen: Pen,
+  shape: "linear" | "step",
+  measures: { x: Measure; y: Measure },
+  series: Series[],
+): TopLevelSpec {
+  const { style } = pen;
+  const em = fontSize(style);
+  const curves = series.map((curve) => {
+    const name = wrap(curve.strategy, style.width * 0.3, em);
+    return { ...curve, ...pen.look(curve.strategy), name, size: em * (lineCount(name) * 1.2 + 0.2) };
+  });
+  const left = em * 4.8;
+  const right = widest(curves.map(({ name }) => textWidth(name, em))) + em * 2.6;
+  const width = style.width - left - right;
+  const stacked = curves.reduce((sum, curve) => sum + curve.size, 0);
+  const height = Math.max(em * 16, stacked);
+  const points = curves.flatMap(({ strategy, points, color, shape }) =>
+    points.map((point) => ({ strategy, ...point, color, shape })),
+  );
+  const x = fitAxis(
+    measures.x,
+    points.map((point) => point.x),
+    width,
+    em,
+  );
+  const y = fitAxis(measures.y, [], height * 1.5, em);
+  const position = { x: x.encode("x"), y: y.encode("y") };
+
+  const ends = curves
+    .map((curve) => ({ ...curve, from: (1 - (curve.points.at(-1)?.y ?? 0)) * height, to: 0 }))
+    .sort((a, b) => a.from - b.from);
+  spread(ends, -em * 0.7, height);
+
+  const lines = curves.map(
+    ({ strategy, points, color, dash }): Layer => ({
+      data: { values: points.map((point) => ({ strategy, ...point })) },
+      mark: { type: "line", color, strokeDash: dash, interpolate: shape === "step" ? "step-after" : "linear" },
+      encoding: { ...position, ...described },
+    }),
+  );
+  const markers: Layer[] = [
+    {
+      data: { values: points.filter((point) => typeof point.low === "number") },
+      mark: { type: "rule", opacity: 0.3, strokeWidth: em / 5, aria: false },
+      encoding: { x: position.x, y: y.encode("low"), y2: { field: "high" }, color: literal("color") },
+    },
+    {
+      data: { values: points },
+      mark: { type: "point" },
+      encoding: { ...position, color: literal("color"), shape: literal("shape"), ...described },
+    },
+  ];
+  const keys = ends.map(({ from, to, color, shape }) => ({ y: from, y2: to, color, shape }));
+  return frame(pen, { left, right, height }, [
+    ...lines,
+    ...(shape === "step" ? [] : markers),
+    {
+      data: { values: keys },
+      mark: { type: "rule", opacity: 0.5, aria: false },
+      encoding: {
+        x: { value: width + em * 0.2 },
+        x2: { value: width + em * 1.4 },
+        y: pixels("y"),
+        y2: { field: "y2" },
+        color: literal("color"),
+      },
+    },
+    {
+      data: { values: keys },
+      mark: { type: "point", size: em * em * 0.35, aria: false },
+      encoding: { x: { value: width + em * 1.6 }, y: pixels("y2"), color: literal("color"), shape: literal("shape") },
+    },
+    labels(
+      style,
+      ends.map(({ name, to }) => ({ text: name, x: width + em * 2.3, y: to })),
+      { align: "left" },
+    ),
+  ]);
+}
+
+/** Moves labels, sorted from the top, apart until none overlaps and all lie between `top` and `bottom`. */
+function spread(items: { from: number; to: number; size: number }[], top: number, bottom: number): void {
+  let edge = top;
+  for (const item of items) {
+    item.to = Math.max(item.from, edge + item.size / 2);
+    edge = item.to + item.size / 2;
+  }
+  edge = bottom;
+  for (const item of items.toReversed()) {
+    item.to = Math.min(item.to, edge - item.size / 2);
+    edge = item.to - item.size / 2;
+  }
+}

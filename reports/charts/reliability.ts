@@ -1,0 +1,115 @@
+import { count } from "../../harness/pure/text.ts";
+import { integer, percent } from "../format.ts";
+import { successRate } from "./axis.ts";
+import { lineChart, type Series } from "./lines.ts";
+import { type Row, rowChart } from "./rows.ts";
+import { estimateRow, type Figure, type Scope, withInterval } from "./scope.ts";
+
+/** Success along the rates of one fault profile: the selected one or, if that has no faults, the first that has. */
+export function faultRate({ source, selection, cells, pen }: Scope): Figure | undefined {
+  const faulty = source.manifest.faults.filter(({ rate }) => rate > 0);
+  const chosen = faulty.find(({ label }) => label === selection.faults) ?? faulty[0];
+  if (!chosen) return;
+  const rates = new Map(
+    source.manifest.faults
+      .filter(({ rate, profile, tool }) => rate === 0 || (profile === chosen.profile && tool === chosen.tool))
+      .map(({ label, rate }) => [label, rate]),
+  );
+  const swept = source.summary.cells.filter(
+    (cell) => cell.model === selection.model && cell.suite === selection.suite && rates.has(cell.faults),
+  );
+  // Where no fault struck, as on a suite with no tools, the lines would only show noise.
+  if (!swept.some((cell) => cell.recovery.trials > 0)) return;
+  const series = cells
+    .map(({ strategy }): Series => {
+      const points = swept.flatMap(({ success, faults, ...cell }) => {
+        if (cell.strategy !== strategy || success.mean === null) return [];
+        const tip = `${strategy}, ${faults}: ${withInterval(success, percent)}`;
+        return [{ x: rates.get(faults) ?? 0, y: success.mean, low: success.low, high: success.high, tip }];
+      });
+      return { strategy, points: points.sort((a, b) => a.x - b.x) };
+    })
+    .filter(({ points }) => points.length > 1);
+  if (series.length === 0) return;
+  const ticks = [...new Set(rates.values())];
+  const x = { title: "Fault rate", format: "~%", ...(ticks.length <= 2 && { ticks }) };
+  return {
+    id: "fault-rate",
+    title: "Success against fault rate",
+    caption: `Success as ${chosen.profile} faults strike more tool calls, with 95% intervals. All strategies meet the same faults.`,
+    spec: lineChart(pen, "linear", { x, y: successRate }, series),
+  };
+}
+
+export function recovery({ cells, pen }: Scope): Figure | undefined {
+  const rows = cells
+    .flatMap(({ strategy, recovery }) =>
+      Object.entries(recovery.byKind).flatMap(([kind, estimate]) =>
+        estimateRow(strategy, estimate, percent).map((row) => ({
+          ...row,
+          group: kind,
+          tip: `${row.tip} of ${count(estimate.trials, "trial")} struck by ${kind}`,
+        })),
+      ),
+    )
+    .sort((a, b) => a.group.localeCompare(b.group, "en"));
+  if (rows.length === 0) return;
+  return {
+    id: "recovery",
+    title: "Recovery by kind of fault",
+    caption:
+      "Success among the trials that each kind of fault struck, with 95% intervals. A trial may meet several kinds.",
+    spec: rowChart(pen, "dot", { ...successRate, title: "Success after a fault" }, rows),
+  };
+}
+
+export function consistency({ cells, pen }: Scope): Figure | undefined {
+  const series = cells
+    .map(({ strategy, passHatK }): Series => {
+      const point = ([k, y]: [string, number]) => ({ x: Number(k), y, tip: `${strategy}: pass^${k} ${percent(y)}` });
+      return { strategy, points: Object.entries(passHatK).map(point) };
+    })
+    .filter(({ points }) => points.length > 1);
+  if (!series.some(({ points }) => points.some((point) => point.y > 0))) return;
+  const most = series.reduce((k, { points }) => Math.max(k, points.at(-1)?.x ?? 1), 1);
+  const step = Math.ceil(most / 6);
+  const ticks = Array.from({ length: Math.ceil(most / step) }, (_, index) => 1 + index * step);
+  return {
+    id: "pass-k",
+    title: "Consistency (pass^k)",
+    caption:
+      "The chance that all of k tries at a task succeed. A flat line is a strategy that does the same each time.",
+    spec: lineChart(
+      pen,
+      "linear",
+      {
+        x: { title: "Tries, k", format: "d", domain: [1, most], ticks },
+        y: { ...successRate, title: "All k succeed" },
+      },
+      series,
+    ),
+  };
+}
+
+export function failures({ cells, pen }: Scope): Figure | undefined {
+  const rows = cells.map(({ strategy, outcomes, trials }): Row => {
+    const failed = Object.entries(outcomes)
+      .filter(([outcome, n]) => outcome !== "correct" && n > 0)
+      .sort((a, b) => b[1] - a[1]);
+    const total = failed.reduce((sum, [, n]) => sum + n, 0);
+    const text = `${integer(total)}/${integer(trials)}`;
+    const parts = failed.map(([outcome, n]) => ({
+      value: n / trials,
+      text: `${outcome.replace("_", " ")} ${integer(n)}`,
+    }));
+    return { strategy, value: total / trials, parts, text, tip: `${strategy}: ${text}` };
+  });
+  if (!rows.some((row) => row.value > 0)) return;
+  const errors = cells.some((cell) => cell.errors > 0);
+  return {
+    id: "failures",
+    title: "How trials failed",
+    caption: `Trials that did not succeed, by outcome.${errors ? " An error is the provider's or the task's, and is outside the success rate." : ""}`,
+    spec: rowChart(pen, "bar", { ...successRate, title: "Share of trials" }, rows),
+  };
+}

@@ -1,0 +1,89 @@
+import type { Config } from "vega-lite";
+
+export type Scheme = "light" | "dark" | "print";
+
+/** How to draw. `width` is the whole figure's, in pixels or points; about 240 is one column of a paper. */
+export interface Style {
+  width: number;
+  font: string;
+  scheme: Scheme;
+}
+
+/** How a strategy is told from the others: by colour and, where there is none, by shape and dash. */
+export interface Look {
+  color: string;
+  shape: string;
+  dash: number[];
+}
+
+/** Colours of all that is not data. `paper` is what a figure is drawn on. */
+export const inks: Record<Scheme, Record<"text" | "muted" | "axis" | "grid" | "paper", string>> = {
+  light: { text: "#1b1f24", muted: "#5d6672", axis: "#a4abb5", grid: "#eceef1", paper: "#ffffff" },
+  dark: { text: "#e8eaed", muted: "#9ba4b0", axis: "#626b78", grid: "#272c34", paper: "#191c21" },
+  print: { text: "#000000", muted: "#444444", axis: "#777777", grid: "#e4e4e4", paper: "#ffffff" },
+};
+
+// Six of Okabe and Ito's colours, then four of Paul Tol's, lightened for a dark page.
+const onLight = "#0072b2 #e69f00 #009e73 #cc79a7 #d55e00 #56b4e9 #332288 #999933 #882255 #777777".split(" ");
+const onDark = "#3d9be0 #f0b030 #22b88c #e08fbc #f07830 #9bd7f7 #9585ee #b8b84f #c74a80 #a0a0a0".split(" ");
+const shapes = ["circle", "square", "triangle-up", "diamond", "cross", "triangle-down", "triangle-right"];
+const dashes = [
+  [1, 0],
+  [5, 2],
+  [1.5, 1.5],
+  [6, 2, 1.5, 2],
+  [3, 3],
+  [9, 2],
+];
+
+/** Gives each label the look of its place in `labels`. Only print is dashed. */
+export function looks(labels: readonly string[], scheme: Scheme): (label: string) => Look {
+  const places = new Map([...new Set(labels)].map((label, place) => [label, place]));
+  return (label) => {
+    const nth = <T>(choices: T[]) => choices[(places.get(label) ?? places.size) % choices.length] as T;
+    return {
+      color: nth(scheme === "dark" ? onDark : onLight),
+      shape: nth(shapes),
+      dash: scheme === "print" ? nth(dashes) : [1, 0],
+    };
+  };
+}
+
+/** The size of a figure's text, which is also the unit of its spacing. */
+export const fontSize = (style: Style): number => (style.scheme === "print" ? 7.5 : 12);
+
+/** The base of every chart. */
+export function chartConfig(style: Style): Config {
+  const ink = inks[style.scheme];
+  const em = fontSize(style);
+  const hairline = style.scheme === "print" ? 0.5 : 1;
+  const lettering = {
+    labelColor: ink.muted,
+    labelFontSize: em * 0.92,
+    titleColor: ink.muted,
+    titleFontSize: em * 0.92,
+    titleFontWeight: "normal",
+  } as const;
+  return {
+    font: style.font,
+    background: style.scheme === "print" ? ink.paper : "transparent",
+    view: { stroke: null },
+    title: { color: ink.text, subtitleColor: ink.muted, fontSize: em, subtitleFontSize: em, anchor: "start" },
+    axis: {
+      ...lettering,
+      domain: false,
+      ticks: false,
+      gridColor: ink.grid,
+      gridWidth: hairline,
+      labelPadding: em * 0.5,
+      titlePadding: em * 0.6,
+      maxExtent: 1000,
+    },
+    legend: lettering,
+    header: lettering,
+    text: { color: ink.text, fontSize: em, lineHeight: em * 1.2, lineBreak: "\n" },
+    point: { filled: true, opacity: 1, size: em * em * 0.6, strokeWidth: hairline * 1.5 },
+    line: { strokeWidth: hairline * 2, strokeJoin: "round" },
+    rule: { color: ink.axis, strokeWidth: hairline },
+  };
+}

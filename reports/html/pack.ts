@@ -1,0 +1,100 @@
+import { basename, resolve } from "node:path";
+import { gzipSync } from "node:zlib";
+import { cellId, type Run, type Trial } from "../../harness/store/format.ts";
+import { readTraces } from "../../harness/store/read.ts";
+import { tokensIn } from "../charts/scope.ts";
+import type { Summary } from "../statistics/summary-types.ts";
+import type { Detail, IndexRow, Packed, Payload } from "./payload.ts";
+
+/** The text in a chunk: enough to compress well, and little enough to unpack at a click. */
+const CHUNK_CHARACTERS = 400_000;
+/** How much more text than fits is read from the journal, since traces compress about this well at best. */
+const COMPRESSION = 16;
+
+const pack = (json: string): Packed => gzipSync(json).toString("base64");
+
+/** A run for the page: every trial's verdict, and as many traces as fit in `traceBytes`. */
+export function packRun({ dir, manifest, trials }: Run, summary: Summary, traceBytes: number): Payload {
+  const groups = affordable(byInterest(trials), traceBytes * COMPRESSION);
+  const traces = readTraces(dir, new Set(groups.flat().map(({ trial }) => trial.id)));
+  const chunks: Packed[] = [];
+  const chunkOf = new Map<number, number>();
+  let left = traceBytes;
+  for (const chunk of chunked(groups, ({ row, trial }) => ({ row, trial, trace: traces.get(trial.id) ?? [] }))) {
+    const packed = pack(chunk.json);
+    if (packed.length > left) continue;
+    left -= packed.length;
+    for (const row of chunk.rows) chunkOf.set(row, chunks.length);
+    chunks.push(packed);
+    if (left < traceBytes / 100) break;
+  }
+
+  const places = new Map(summary.cells.map((cell, place) => [cellId(cell), place]));
+  const index = trials.map((trial, row): IndexRow => {
+    const { task, repeat, outcome, costUsd, usage, latencyMs } = trial;
+    const cell = places.get(cellId(trial)) ?? -1;
+    return [cell, task, repeat, outcome, costUsd, tokensIn(usage), latencyMs, chunkOf.get(row) ?? null];
+  });
+  const { study: _study, base: _base, cells: _cells, ...shown } = manifest;
+  return { folder: basename(resolve(dir)), manifest: shown, summary, index: pack(JSON.stringify(index)), chunks };
+}
+
+type Group = Omit<Detail, "trace">[];
+
+/**
+ * Trials that are read side by side (one task and repeat, on one model and fault profile) are kept or left out
+ * together. First repeats come first, then tasks on which strategies disagree, and all contests take turns.
+ */
+function byInterest(trials: Trial[]): Group[] {
+  const groups = new Map<string, { members: Group; repeat: number; contest: string }>();
+  for (const [row, trial] of trials.entries()) {
+    const contest = JSON.stringify([trial.model, trial.suite, trial.faults]);
+    const key = `${contest} ${trial.repeat} ${trial.task}`;
+    const group = groups.get(key) ?? { members: [], repeat: trial.repeat, contest };
+    group.members.push({ row, trial });
+    groups.set(key, group);
+  }
+  const turns = new Map<string, number>();
+  return [...groups.values()]
+    .map((group) => ({ ...group, agreed: new Set(group.members.map(({ trial }) => trial.success)).size === 1 }))
+    .sort((a, b) => a.repeat - b.repeat || Number(a.agreed) - Number(b.agreed))
+    .map(({ members, contest }) => {
+      const turn = turns.get(contest) ?? 0;
+      turns.set(contest, turn + 1);
+      return { members, turn };
+    })
+    .sort((a, b) => a.turn - b.turn)
+    .map(({ members }) => members);
+}
+
+/** The groups whose traces should come to no more than `characters`, so that a huge journal is never held whole. */
+function affordable(groups: Group[], characters: number): Group[] {
+  const guess = ({ modelCalls, toolCalls, usage }: Trial) => {
+    const calls = modelCalls ?? 0;
+    // A conversation is stored once but billed at every turn.
+    const said = (usage?.output ?? 0) + (tokensIn(usage) ?? 0) / Math.sqrt(calls || 1);
+    return 800 + 500 * (calls + (toolCalls ?? 0)) + 4 * said;
+  };
+  let left = characters;
+  return groups.filter((group) => {
+    const size = group.reduce((sum, { trial }) => sum + guess(trial), 0);
+    if (size > left) return false;
+    left -= size;
+    return true;
+  });
+}
+
+function* chunked(groups: Group[], detailOf: (member: Group[number]) => Detail) {
+  let [rows, texts, size]: [number[], string[], number] = [[], [], 0];
+  for (const [place, group] of groups.entries()) {
+    for (const member of group) {
+      const text = JSON.stringify(detailOf(member));
+      rows.push(member.row);
+      texts.push(text);
+      size += text.length;
+    }
+    if (size < CHUNK_CHARACTERS && place < groups.length - 1) continue;
+    yield { rows, json: `[${texts.join(",")}]` };
+    [rows, texts, size] = [[], [], 0];
+  }
+}

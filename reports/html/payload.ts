@@ -1,0 +1,42 @@
+import type { TraceEvent } from "../../harness/store/events.ts";
+import type { Manifest, Outcome, Trial } from "../../harness/store/format.ts";
+import type { Summary } from "../statistics/summary-types.ts";
+
+/** The id of the element that holds a page's `Payload[]`, as JSON. */
+export const PAYLOAD_ID = "runs";
+
+/** JSON, gzipped, in base64. */
+export type Packed = string;
+
+/** One run as a page carries it. The page unpacks the index at once, and a chunk when one of its traces is opened. */
+export interface Payload {
+  /** The name of the run's folder, without the path to it. */
+  folder: string;
+  manifest: Omit<Manifest, "study" | "base" | "cells">;
+  summary: Summary;
+  /** An `IndexRow` for every trial. */
+  index: Packed;
+  /** Each a `Detail[]`. */
+  chunks: Packed[];
+}
+
+export type IndexRow = [
+  /** Its place in `summary.cells`. */
+  cell: number,
+  task: string,
+  repeat: number,
+  outcome: Outcome,
+  costUsd: number | null,
+  tokens: number | null,
+  latencyMs: number | null,
+  /** The chunk that holds its detail, or null if that was left out. */
+  chunk: number | null,
+];
+
+export interface Detail {
+  /** Its place in the index. */
+  row: number;
+  trial: Trial;
+  /** Empty for a run that has no journal. */
+  trace: TraceEvent[];
+}

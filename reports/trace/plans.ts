@@ -1,0 +1,64 @@
+import type { Note } from "../../harness/contracts/runtime.ts";
+import type { TraceEvent } from "../../harness/store/events.ts";
+
+type PlanNote = Extract<Note, { kind: "plan" }>;
+
+export type PlanStep = PlanNote["steps"][number] & {
+  /** What became of it under this plan. `earlier` is a step that an earlier revision finished. */
+  status: "pending" | "done" | "failed" | "earlier";
+  /** The plan that it replaces had no such action. Never so in a first plan. */
+  added: boolean;
+};
+
+/** A plan as it was proposed. Drafts that were turned down share the revision of the plan that follows them. */
+export interface Plan extends Pick<PlanNote, "revision" | "status" | "reasons"> {
+  /** The work finished before it, then its own steps. */
+  steps: PlanStep[];
+  /** Ids of the unfinished steps of the plan before that this one gave up. */
+  dropped: string[];
+}
+
+// Planners rename steps and reuse ids, so a step is known by what it does.
+const action = ({ tool, input }: PlanNote["steps"][number]) => JSON.stringify([tool, input]);
+
+/** Every plan of a trial, in the order proposed, each compared with the last one that was accepted. */
+export function plansOf(trace: readonly TraceEvent[]): Plan[] {
+  const plans: Plan[] = [];
+  let running = new Map<string, PlanStep>();
+  for (const event of trace) {
+    if (event.type !== "note") continue;
+    const { note } = event;
+    if (note.kind === "step") {
+      const step = running.get(note.id);
+      if (step) step.status = note.status;
+    }
+    if (note.kind !== "plan") continue;
+    const plan = revise([...running.values()], note);
+    plans.push(plan);
+    if (note.status === "accepted") running = new Map(plan.steps.map((step) => [step.id, step]));
+  }
+  return plans;
+}
+
+function revise(before: PlanStep[], { revision, status, reasons, steps }: PlanNote): Plan {
+  const finished = (step: PlanStep) => step.status === "done" || step.status === "earlier";
+  const unfinished = before.filter((step) => !finished(step));
+  // The same id with the same tool is the same step, even if its input now points at new work.
+  const names = (step: PlanNote["steps"][number]) => [action(step), `${step.id}\n${step.tool}`];
+  const [old, proposed] = [new Set(unfinished.flatMap(names)), new Set(steps.flatMap(names))];
+  const ids = new Set(steps.map((step) => step.id));
+  const earlier = before.filter((step) => finished(step) && !ids.has(step.id));
+  return {
+    revision,
+    status,
+    reasons,
+    steps: [
+      ...earlier.map((step): PlanStep => ({ ...step, status: "earlier", added: false })),
+      ...steps.map((step): PlanStep => {
+        const added = before.length > 0 && !names(step).some((name) => old.has(name));
+        return { ...step, status: "pending", added };
+      }),
+    ],
+    dropped: unfinished.filter((step) => !names(step).some((name) => proposed.has(name))).map((step) => step.id),
+  };
+}

@@ -1,0 +1,39 @@
+import type { Note } from "../../harness/contracts/runtime.ts";
+import type { TraceEvent } from "../../harness/store/events.ts";
+
+type NodeNote = Extract<Note, { kind: "node" }>;
+
+export interface TreeNode extends Pick<NodeNote, "id" | "text" | "score" | "status"> {
+  /** On the path that the search chose. */
+  winning: boolean;
+  children: TreeNode[];
+}
+
+/** One search. A strategy that searches again after acting has several. */
+export interface Tree {
+  round: number;
+  roots: TreeNode[];
+}
+
+/** The search trees of a trial, with each node as it was last noted and siblings in the order proposed. */
+export function treesOf(trace: readonly TraceEvent[]): Tree[] {
+  const notes = new Map<string, NodeNote>();
+  const paths = new Map<number, Set<string>>();
+  for (const event of trace) {
+    if (event.type !== "note") continue;
+    if (event.note.kind === "node") notes.set(event.note.id, event.note);
+    if (event.note.kind === "path") paths.set(event.note.round, new Set(event.note.ids));
+  }
+  const trees = new Map<number, Tree>();
+  const nodes = new Map<string, TreeNode>();
+  for (const { round, id, parent, text, score, status } of notes.values()) {
+    const node: TreeNode = { id, text, score, status, winning: paths.get(round)?.has(id) ?? false, children: [] };
+    const tree = trees.get(round) ?? { round, roots: [] };
+    trees.set(round, tree);
+    // Only a node noted earlier in the same search can be a parent, so no note can make a cycle.
+    const above = parent !== null && notes.get(parent)?.round === round ? nodes.get(parent) : undefined;
+    (above?.children ?? tree.roots).push(node);
+    nodes.set(id, node);
+  }
+  return [...trees.values()];
+}
