@@ -1,0 +1,70 @@
+import { CsvError, parse } from "csv-parse/sync";
+import { countLineFeeds, lineError, type Row, type Sheet } from "./source.ts";
+
+/** How many records at the top are searched for the header. */
+const MAX_PREAMBLE = 30;
+
+interface Entry {
+  line: number;
+  cells: string[];
+}
+
+/** The records that could be read, and the line of the one that could not. */
+function split(text: string, delimiter: string, to?: number): { entries: Entry[]; brokenAt?: number } {
+  const entries: Entry[] = [];
+  let line = 1;
+  const keep = (cells: string[]) => {
+    if (cells.some((cell) => cell.trim())) entries.push({ line, cells: cells.map((cell) => cell.trim()) });
+    line += 1 + countLineFeeds(cells.join(""));
+    return null;
+  };
+  try {
+    parse(text, { delimiter, to, ltrim: true, relax_quotes: true, relax_column_count: true, on_record: keep });
+    return { entries };
+  } catch (error) {
+    if (error instanceof CsvError) return { entries, brokenAt: line };
+    throw error;
+  }
+}
+
+/** The delimiter and the header are those that give the most known column names, so a title above them is passed over. */
+function findHeader(text: string, delimiters: string[], isKnown: (name: string) => boolean) {
+  const top = text.slice(0, 100_000);
+  const merit = (cells: string[]) => 2 * cells.filter(isKnown).length + (cells.filter(Boolean).length > 1 ? 1 : 0);
+  return delimiters
+    .flatMap((delimiter) =>
+      split(top, delimiter, MAX_PREAMBLE).entries.map((entry) => ({ ...entry, delimiter, merit: merit(entry.cells) })),
+    )
+    .sort((a, b) => b.merit - a.merit || a.line - b.line)[0];
+}
+
+/** Reads CSV and TSV. */
+export function readDelimited(path: string, text: string, isKnown: (name: string) => boolean): Sheet {
+  const header = findHeader(text, [",", ";", "\t", "|"], isKnown);
+  const delimiter = header?.delimiter ?? ",";
+  const { entries, brokenAt } = split(text, delimiter);
+  if (brokenAt !== undefined)
+    throw lineError(path, brokenAt, 'a quoted cell is not closed properly. End it with ", and double each " inside it');
+  if (!header) return { columns: [], rows: [], line: 1 };
+
+  const names = header.cells;
+  const columns = names.filter(Boolean);
+  const seen = new Set<string>();
+  for (const name of columns.filter(isKnown)) {
+    if (seen.has(name)) throw lineError(path, header.line, `two columns are named "${name}". Rename one`);
+    seen.add(name);
+  }
+  const width = names.findLastIndex(Boolean) + 1;
+  const repeatsHeader = (cells: string[]) => names.every((name, index) => name === (cells[index] ?? ""));
+  const rows = entries
+    .filter(({ line, cells }) => line > header.line && !repeatsHeader(cells))
+    .map(({ line, cells }): Row => {
+      const filled = cells.findLastIndex(Boolean) + 1;
+      if (filled > width) {
+        const advice = `Put quotes round any cell that holds ${JSON.stringify(delimiter)}`;
+        throw lineError(path, line, `${filled} cells, where the header has ${width}. ${advice}`);
+      }
+      return { line, cells: new Map(cells.flatMap((cell, at) => (cell && names[at] ? [[names[at], cell]] : []))) };
+    });
+  return { columns, rows, line: header.line, delimiter };
+}

@@ -1,0 +1,68 @@
+import { InputError } from "../../harness/pure/errors.ts";
+import { isObject, type Json } from "../../harness/pure/json.ts";
+import { printable, truncate } from "../../harness/pure/text.ts";
+
+export const MAX_NESTING = 64;
+
+/** One record of a file, and the line on which it starts. */
+export interface Row {
+  line: number;
+  /** A scalar is its source text, so `007` and `1.10` survive. Nested fields have dotted names. Blanks are absent. */
+  cells: Map<string, string | Json[]>;
+}
+
+/** What the reader of a format gives. */
+export interface Sheet {
+  columns: string[];
+  rows: Row[];
+  /** The line of the header, or of the first record. */
+  line: number;
+  /** Set for CSV and TSV. */
+  delimiter?: string;
+}
+
+/** `questions.csv:14: what is wrong` */
+export function lineError(path: string, line: number, problem: string): InputError {
+  return new InputError(printable(`${path}:${line}: ${truncate(problem, 600)}`));
+}
+
+export function tooDeep(path: string, line: number): InputError {
+  return lineError(path, line, `nested more than ${MAX_NESTING} levels deep. Flatten it`);
+}
+
+export function countLineFeeds(text: string): number {
+  let count = 0;
+  for (let at = text.indexOf("\n"); at !== -1; at = text.indexOf("\n", at + 1)) count++;
+  return count;
+}
+
+/** The name of the list that holds a document's records, as `examples` does in `{"examples": [{…}]}`. */
+export function recordsField(path: string, line: number, document: Record<string, unknown>): string | undefined {
+  const names = Object.keys(document).filter((name) => Array.isArray(document[name]) && document[name].some(isObject));
+  if (names.length > 1) throw lineError(path, line, `several lists of records (${names.join(", ")}). Keep one`);
+  return names[0];
+}
+
+/** Lays parsed records out as a table. */
+export function sheetOf(path: string, records: { line: number; value: unknown }[]): Sheet {
+  const columns = new Set<string>();
+  const rows = records.map(({ line, value }): Row => {
+    if (!isObject(value)) throw lineError(path, line, "expected a record of named fields, such as question and answer");
+    const cells: Row["cells"] = new Map();
+    const visit = (name: string, field: unknown, depth: number, listed: boolean): void => {
+      if (depth > MAX_NESTING) throw tooDeep(path, line);
+      if (isObject(field)) {
+        for (const key of Object.keys(field)) visit(name ? `${name}.${key}` : key, field[key], depth + 1, listed);
+        return;
+      }
+      if (Array.isArray(field)) for (const item of field) visit(name, item, depth + 1, true);
+      if (listed) return;
+      columns.add(name);
+      const cell = Array.isArray(field) ? field : String(field ?? "").trim();
+      if (cell.length > 0) cells.set(name, cell);
+    };
+    visit("", value, 0, false);
+    return { line, cells };
+  });
+  return { columns: [...columns], rows, line: rows[0]?.line ?? 1 };
+}

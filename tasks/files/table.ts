@@ -1,0 +1,138 @@
+/** One reader for every file of records that a user may give: JSONL, JSON, CSV, TSV and YAML. */
+import { readFile, stat } from "node:fs/promises";
+import { extname } from "node:path";
+import { InputError, messageOf } from "../../harness/pure/errors.ts";
+import { lineError, type Row, type Sheet } from "./source.ts";
+
+export type { Row };
+
+export interface Table extends Sheet {
+  path: string;
+}
+
+type Reader = (path: string, text: string, isKnown: (name: string) => boolean) => Sheet;
+
+// The parsers load on first use, so that a run of built-in suites does not wait for them.
+const jsonLines = { maxMb: 256, load: async (): Promise<Reader> => (await import("./json.ts")).readJsonLines };
+const json = { maxMb: 128, load: async (): Promise<Reader> => (await import("./json.ts")).readJson };
+const delimited = { maxMb: 128, load: async (): Promise<Reader> => (await import("./delimited.ts")).readDelimited };
+const yaml = { maxMb: 8, load: async (): Promise<Reader> => (await import("./yaml.ts")).readYaml };
+
+const formats = new Map([
+  [".jsonl", jsonLines],
+  [".ndjson", jsonLines],
+  [".json", json],
+  [".csv", delimited],
+  [".tsv", delimited],
+  [".yaml", yaml],
+  [".yml", yaml],
+]);
+
+/** Column names match whatever their case, spaces, hyphens and underscores: `Task ID` is `task_id`. */
+function fold(name: string): string {
+  return name.toLowerCase().replace(/[\s_-]/g, "");
+}
+
+/** Reads a file of at least one record. `known` lists the column names that the caller will look for: they mark the header. */
+export async function readTable(path: string, known: readonly string[] = []): Promise<Table> {
+  const format = formats.get(extname(path).toLowerCase());
+  if (!format) throw new InputError(`${path}: unknown kind of file. Save it as ${[...formats.keys()].join(", ")}`);
+  const text = (await readText(path, format.maxMb)).replace(/\r\n?/g, "\n");
+  const names = new Set(known.map(fold));
+  const sheet = text.trim() ? (await format.load())(path, text, (name) => names.has(fold(name))) : undefined;
+  if (!sheet?.rows.length) throw new InputError(`${path}: no rows. It needs named columns and at least one record`);
+  return { path, ...sheet };
+}
+
+async function readText(path: string, maxMb: number): Promise<string> {
+  const unreadable = (error: NodeJS.ErrnoException): never => {
+    throw new InputError(`${path}: ${error.code === "ENOENT" ? "no such file" : messageOf(error)}. Check the path`);
+  };
+  if ((await stat(path).catch(unreadable)).size > maxMb * 2 ** 20)
+    throw new InputError(`${path}: larger than ${maxMb} MB, the limit for this format. Split it`);
+  const bytes = await readFile(path).catch(unreadable);
+  try {
+    return new TextDecoder("utf-8", { fatal: true }).decode(bytes);
+  } catch {
+    throw new InputError(`${path}: not UTF-8 text. Save it as UTF-8 (in Excel, "CSV UTF-8")`);
+  }
+}
+
+/** The column that has the first of these names, as the file spells it. */
+export function findColumn(table: Table, names: readonly string[]): string | undefined {
+  for (const name of names) {
+    const matches = table.columns.filter((column) => fold(column) === fold(name));
+    if (matches.length > 1)
+      throw lineError(table.path, table.line, `"${matches.join('" and "')}" are the same name. Keep one spelling`);
+    if (matches[0] !== undefined) return matches[0];
+  }
+  return undefined;
+}
+
+/** As `findColumn`, but a missing column is the user's mistake. `advice` says how to name another. */
+export function requireColumn(table: Table, names: readonly string[], advice = "Rename one"): string {
+  const column = findColumn(table, names);
+  if (column !== undefined) return column;
+  const found = table.columns.slice(0, 20).join(", ") || "none";
+  throw lineError(table.path, table.line, `no "${names[0]}" column (found: ${found}). ${advice}`);
+}
+
+/** An `InputError` that starts with the file and the row's line. */
+export function rowError(table: Table, row: Row, problem: string): InputError {
+  return lineError(table.path, row.line, problem);
+}
+
+/** A cell as trimmed text, a list's items joined by commas. It is null when the cell is blank or there is no column. */
+export function cellText(row: Row, column: string | undefined): string | null {
+  const cell = column === undefined ? undefined : row.cells.get(column);
+  if (!Array.isArray(cell)) return cell ?? null;
+  return cell.map((item) => (typeof item === "string" ? item : JSON.stringify(item))).join(", ");
+}
+
+const WITH_POINT = /^[-+]?(?:[1-9]\d{0,2}(?:[, '’\u00a0\u202f]\d{3})+|\d+|(?=\.))(?:\.\d+)?(?:e[-+]?\d+)?$/i;
+const WITH_COMMA = /^[-+]?(?:[1-9]\d{0,2}(?:[. '’\u00a0\u202f]\d{3})+|\d+)(?:,\d+)?(?:e[-+]?\d+)?$/i;
+
+type Mark = "." | ",";
+
+/** The decimal marks with which a text reads as a number: both, for `12` and for `1,234`. */
+function marksOf(text: string): Mark[] {
+  return ([".", ","] as const).filter((mark) => (mark === "." ? WITH_POINT : WITH_COMMA).test(text));
+}
+
+const columnMarks = new WeakMap<Table, Map<string, Mark | null>>();
+
+/** A column's decimal mark, from those of its cells that allow only one. It is null when that does not settle it. */
+function columnMark(table: Table, column: string): Mark | null {
+  const settled = columnMarks.get(table) ?? new Map<string, Mark | null>();
+  columnMarks.set(table, settled);
+  if (!settled.has(column)) {
+    const shown = table.rows.map((row) => marksOf(cellText(row, column) ?? "")).filter((marks) => marks.length === 1);
+    const [mark = table.delimiter === ";" ? null : ".", other] = new Set(shown.flat());
+    settled.set(column, other ? null : mark);
+  }
+  return settled.get(column) ?? null;
+}
+
+/** As `cellText`, but a spreadsheet's number is respelled with a decimal point and no groups: `1.234,5` is `1234.5`. */
+export function cellWithPoint(table: Table, row: Row, column: string | undefined): string | null {
+  const text = cellText(row, column);
+  if (text === null || column === undefined || table.delimiter === undefined) return text;
+  const marks = marksOf(text.replace("−", "-"));
+  const readings = marks.map((mark) =>
+    text.replace("−", "-").replace(/[^\de+-]/gi, (character) => (character === mark ? "." : "")),
+  );
+  if (new Set(readings).size < 2) return readings[0] ?? text;
+  const mark = columnMark(table, column);
+  if (mark) return readings[marks.indexOf(mark)] ?? text;
+  const advice = "Drop the thousands separator, or add a 0 to the decimals";
+  throw rowError(table, row, `"${text}" in "${column}" could be ${readings.join(" or ")}. ${advice}`);
+}
+
+/** A cell as a number, with either decimal mark. It is null when the cell is blank, says N/A, or there is no column. */
+export function cellNumber(table: Table, row: Row, column: string | undefined): number | null {
+  const text = cellWithPoint(table, row, column);
+  if (text === null || /^(?:n\/?a|nan|null|none|-)$/i.test(text)) return null;
+  const value = WITH_POINT.test(text) ? Number(text.replace(/[^\de.+-]/gi, "")) : Number.NaN;
+  if (Number.isFinite(value)) return value;
+  throw rowError(table, row, `"${text}" in "${column}" is not a number. Write digits alone, as in 1234.5`);
+}

@@ -1,0 +1,47 @@
+import { z } from "zod";
+import { defineSuite, type Suite, type World } from "../harness/contracts/task.ts";
+import { type Random, random } from "../harness/pure/random.ts";
+
+export type Difficulty = 1 | 2 | 3 | 4 | 5;
+
+/** How many tasks an endless suite gives when the study sets no limit. */
+export const DEFAULT_LIMIT = 20;
+
+/** The `difficulty` parameter. `grows` says what a higher level brings. */
+export function difficultyParam(grows: string) {
+  return z.int().min(1).max(5).default(3).describe(`1 to 5: ${grows}`) as z.ZodType<Difficulty>;
+}
+
+/** It names the level and the seed, so that different tasks never share an id. */
+export function taskId(suite: string, difficulty: Difficulty, seed: number, index: number): string {
+  return `${suite}-d${difficulty}-s${seed}-${index + 1}`;
+}
+
+interface Recipe<Content> {
+  name: string;
+  description: string;
+  version: number;
+  grows: string;
+  /** Draws the plain data that defines one task. */
+  draw(rng: Random, difficulty: Difficulty, index: number): Content;
+  /** Makes a fresh world of it, and leaves it unchanged. */
+  open(content: Content): World;
+}
+
+/** An endless suite, each of whose tasks depends on (version, difficulty, seed, index) alone. */
+export function generatedSuite<Content>(recipe: Recipe<Content>): Suite<{ difficulty: Difficulty }> {
+  const { name, description, version } = recipe;
+  return defineSuite({
+    name,
+    description,
+    version,
+    params: z.object({ difficulty: difficultyParam(recipe.grows) }),
+    defaultLimit: DEFAULT_LIMIT,
+    *tasks({ params: { difficulty }, seed }) {
+      for (let index = 0; ; index++) {
+        const content = recipe.draw(random(name, version, difficulty, seed, index), difficulty, index);
+        yield { id: taskId(name, difficulty, seed, index), content, open: () => recipe.open(content) };
+      }
+    },
+  });
+}
