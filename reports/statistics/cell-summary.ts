@@ -1,5 +1,15 @@
 import { faultKinds, outcomes, type Trial } from "../../harness/store/format.ts";
-import { byTask, type Cell, keyOf, type Measure, successesOf, successOf, taskMeans, tokensOf } from "./cells.ts";
+import {
+  byTask,
+  type Cell,
+  keyOf,
+  type Measure,
+  reportedModelsOf,
+  successesOf,
+  successOf,
+  taskMeans,
+  tokensOf,
+} from "./cells.ts";
 import { amountInterval, type Design } from "./intervals.ts";
 import { groupBy, known, mean, quantile, sum, tidy } from "./sample.ts";
 import type { CellSummary } from "./summary-types.ts";
@@ -50,7 +60,7 @@ export function summarizeCell(cell: Cell): Omit<CellSummary, "onFrontier"> {
     ),
     purposes: purposesOf(tasks),
     recovery: recoveryOf(scored, design),
-    reportedModels: [...new Set(trials.map((trial) => trial.reportedModel))].filter((id) => id !== null).sort(),
+    reportedModels: reportedModelsOf(cell),
   };
 }
 

@@ -62,3 +62,6 @@ export function taskMeans(tasks: readonly Trial[][], measure: Measure): number[]
 export const missingTrials = (cell: Cell): number => Math.max(0, cell.planned - cell.trials.length);
 
 export const errorsOf = (cell: Cell): number => cell.trials.filter((trial) => trial.success === null).length;
+
+export const reportedModelsOf = (cell: Cell): string[] =>
+  [...new Set(cell.trials.map((trial) => trial.reportedModel))].filter((id) => id !== null).sort();

@@ -23,7 +23,7 @@ export function pairedTest(differences: readonly number[], design: Design): Pair
   const { above, below } =
     design === "fixed" ? signFlipTest(differences) : { above: sequentialP(differences), below: sequentialP(mirrored) };
   const lowest = (values: readonly number[], p: number, tail: number) => {
-    if (design === "fixed") return scoreLowerBound(values, tail);
+    if (design === "fixed") return scoreLowerBound(values, tail)(values.length);
     // What the bets ruled out at an earlier task stays ruled out.
     return Math.max(sequentialLowerBound(values, -1, tail), p <= tail ? Math.min(0, mean(values)) : -1);
   };
@@ -44,20 +44,21 @@ const fixed = (value: number) => Number(value.toFixed(12)) + 0;
  * Tango's score bound, extended from differences of -1, 0 and 1 to any in between. A supposed mean is judged by the
  * variance of the likeliest distribution on [-1, 1] that has that mean, so the bound keeps a width when no task
  * differs. That variance is (mean - supposed) / tilt, where the tilt is the constraint's Lagrange multiplier.
- * `size` asks what the bound would be with that many tasks like these.
+ * The bound is given as a function of the number of tasks, to ask what more tasks like these would show.
  */
-export function scoreLowerBound(differences: readonly number[], tail: number, size = differences.length): number {
+export function scoreLowerBound(differences: readonly number[], tail: number): (size: number) => number {
   const bars = histogram(differences);
   const centre = mean(differences);
   const critical = normalCritical(tail) ** 2;
-  return bisect(-1, centre, (supposed) => {
-    // The supposed mean is rejected if the tilt exceeds this, that is, if the likelihood still rises here.
-    const tilt = critical / (size * (centre - supposed));
-    if (!(tilt * (1 + supposed) < 1)) return false;
-    const slope = ({ value, times }: (typeof bars)[number]) =>
-      (times * (value - supposed)) / (1 + tilt * (value - supposed));
-    return bars.reduce((total, bar) => total + slope(bar), 0) > 0;
-  });
+  return (size) =>
+    bisect(-1, centre, (supposed) => {
+      // The supposed mean is rejected if the tilt exceeds this, that is, if the likelihood still rises here.
+      const tilt = critical / (size * (centre - supposed));
+      if (!(tilt * (1 + supposed) < 1)) return false;
+      const slope = ({ value, times }: (typeof bars)[number]) =>
+        (times * (value - supposed)) / (1 + tilt * (value - supposed));
+      return bars.reduce((total, bar) => total + slope(bar), 0) > 0;
+    });
 }
 
 /** Holm's adjusted p-values, in the order given. */

@@ -5,7 +5,7 @@ import { sum } from "./sample.ts";
 import type { Summary } from "./summary-types.ts";
 
 /** Why a run is not the whole of its study, as clauses. None means that it is complete. */
-export function shortfalls(manifest: Manifest, cells: Cell[]): string[] {
+function shortfalls(manifest: Manifest, cells: Cell[]): string[] {
   const [missing, errors] = [sum(cells.map(missingTrials)), sum(cells.map(errorsOf))];
   const scored = sum(cells.map((cell) => cell.trials.length)) - errors;
   const { shard, status, stopped } = manifest;
@@ -19,8 +19,8 @@ export function shortfalls(manifest: Manifest, cells: Cell[]): string[] {
   return reasons.length === 0 && status !== "complete" ? ["it did not finish"] : reasons;
 }
 
-/** What a reader must know before trusting the figures. */
-export function warningsOf(manifest: Manifest, cells: Cell[]): Summary["warnings"] {
+/** What a reader must know before trusting the figures. `run` is what the sentences call it. */
+export function warningsOf(manifest: Manifest, cells: Cell[], run = "This run"): Summary["warnings"] {
   const warnings: Summary["warnings"] = [];
   const modelsOf = (some: Cell[]) => [...new Set(some.map((cell) => cell.model))].join(", ");
 
@@ -32,7 +32,7 @@ export function warningsOf(manifest: Manifest, cells: Cell[]): Summary["warnings
     });
 
   const reasons = shortfalls(manifest, cells);
-  if (reasons.length > 0) warnings.push({ kind: "incomplete", text: `This run is incomplete: ${reasons.join("; ")}.` });
+  if (reasons.length > 0) warnings.push({ kind: "incomplete", text: `${run} is incomplete: ${reasons.join("; ")}.` });
 
   if (manifest.stopEarly) {
     const stopped = cells.filter((cell) => cell.stoppedEarly).length;
@@ -40,7 +40,7 @@ export function warningsOf(manifest: Manifest, cells: Cell[]): Summary["warnings
     const bias = stopped > 0 ? " A gap measured at a stop tends to be overstated." : "";
     warnings.push({
       kind: "stopped-early",
-      text: `This run ${what}. Its intervals and p-values are the wider, always-valid kind.${bias}`,
+      text: `${run} ${what}. Its intervals and p-values are the wider, always-valid kind.${bias}`,
     });
   }
 

@@ -1,0 +1,156 @@
+import { InputError, unknownChoice } from "../../harness/pure/errors.ts";
+import { count } from "../../harness/pure/text.ts";
+import type { Run, Trial } from "../../harness/store/format.ts";
+import { readRun } from "../../harness/store/read.ts";
+import { type Cell, cellsOf, keyOf, scoreOf, taskMeans } from "../statistics/cells.ts";
+import { ALPHA, marginOfError } from "../statistics/intervals.ts";
+import { mean, sum, tidy } from "../statistics/sample.ts";
+import { warningsOf } from "../statistics/warnings.ts";
+import { changesBetween } from "./changes.ts";
+import type { Amount, AmountChange, CellComparison, CompareOptions, Comparison } from "./comparison-types.ts";
+import { gapsOf, gateAmount, gateSuccess, type Paired, type SuccessGate, worstOf } from "./gate.ts";
+import { cellName, type Pair, pairCells, pairTasks, type TaskPair } from "./pairing.ts";
+
+const gates = {
+  costUsd: { option: "maxCostIncrease", noun: "cost" },
+  modelCalls: { option: "maxCallsIncrease", noun: "number of model calls" },
+  latencyMs: { option: "maxLatencyIncrease", noun: "latency" },
+} as const;
+
+/** Two cells, and the tasks that they share. */
+type Match = Pair<Cell> & { tasks: TaskPair[] };
+
+/**
+ * Did `next` get worse than `base`? Each is a run, or a folder that holds its run.json and trials.jsonl.
+ * Throws an `InputError` if two complete runs have nothing to compare.
+ */
+export function compareRuns(base: string | Run, next: string | Run, options: CompareOptions = {}): Comparison {
+  checkOptions(options);
+  const { maxDrop = 0.05, allowInconclusive = false } = options;
+  const open = (run: string | Run) => (typeof run === "string" ? readRun(run) : run);
+  const runs = { base: open(base), next: open(next) };
+  const cells = { base: cellsOf(runs.base), next: cellsOf(runs.next) };
+  const byIdAlone = (runs.base.manifest.origin === "import") !== (runs.next.manifest.origin === "import");
+
+  const paired = pairCells(cells);
+  const candidates = paired.pairs.map((pair) => ({ ...pair, ...pairTasks(pair, byIdAlone) }));
+  const matches = candidates.filter(({ tasks }) => tasks.length > 0);
+  const leftOut = [...paired.leftOut, ...candidates.flatMap((match) => match.leftOut)];
+  const warnings = [...warningsOfBoth(runs, cells), ...caveatsOf(matches, byIdAlone)];
+  const complete = !warnings.some(({ kind }) => kind === "incomplete");
+  if (matches.length === 0 && (complete || candidates.length === 0))
+    throw new InputError(
+      [
+        `${runs.base.dir} and ${runs.next.dir} have nothing to compare. Run the same strategies, suites and seed in both.`,
+        ...leftOut.slice(0, 10),
+      ].join("\n  "),
+    );
+
+  const comparisons = judge(matches, { ...options, maxDrop }, complete);
+  const verdict = worstOf([...comparisons.map((cell) => cell.verdict), complete ? "pass" : "inconclusive"]);
+  return {
+    verdict,
+    ok: verdict === "pass" || (verdict === "inconclusive" && allowInconclusive && complete),
+    complete,
+    simulated: candidates.some(({ next }) => next.simulated),
+    maxDrop,
+    comparisons,
+    leftOut,
+    changes: changesBetween({ base: runs.base.manifest, next: runs.next.manifest }, candidates),
+    warnings,
+  };
+}
+
+/** A misspelt margin would leave its gate open, so it is refused. */
+function checkOptions({ allowInconclusive, ...margins }: CompareOptions): void {
+  const valid = ["maxDrop", ...Object.values(gates).map(({ option }) => option), "allowInconclusive"];
+  for (const [name, value] of Object.entries(margins)) {
+    if (!valid.includes(name)) throw new InputError(unknownChoice("option", name, valid));
+    const most = name === "maxDrop" ? 1 : Number.POSITIVE_INFINITY;
+    if (value !== undefined && !(typeof value === "number" && value >= 0 && value < most))
+      throw new InputError(`${name} must be a fraction, such as 0.05 for 5%, but it is ${value}`);
+  }
+}
+
+function judge(matches: Match[], options: CompareOptions & { maxDrop: number }, complete: boolean): CellComparison[] {
+  const scores = matches.map((match) => pairedOf(match, (tasks) => tasks.map(scoreOf)) as Paired);
+  const success = gateSuccess(scores, options.maxDrop);
+  const [costUsd, modelCalls, latencyMs] = (["costUsd", "modelCalls", "latencyMs"] as const).map((amount) =>
+    amountChanges(matches, amount, options[gates[amount].option]),
+  );
+  return matches.map((match, index) => {
+    const [score, gate] = [scores[index] as Paired, success[index] as SuccessGate];
+    const amounts = {
+      costUsd: costUsd?.[index] ?? null,
+      modelCalls: modelCalls?.[index] ?? null,
+      latencyMs: latencyMs?.[index] ?? null,
+    };
+    const verdicts = Object.values(amounts).flatMap((change) => change?.gate?.verdict ?? []);
+    return {
+      ...keyOf(match.next),
+      baseCell: keyOf(match.base),
+      simulated: match.next.simulated,
+      verdict: worstOf([gate.successVerdict, ...verdicts, complete ? "pass" : "inconclusive"]),
+      tasks: match.tasks.length,
+      base: tidy(mean(score.base)),
+      new: tidy(mean(score.next)),
+      ...gate,
+      ...amounts,
+      flipped: match.tasks
+        .map(({ task, base, next }) => ({ task, base: scoreOf(base), new: scoreOf(next) }))
+        .filter((flip) => flip.base !== flip.new)
+        .sort((a, b) => tidy(a.new - a.base) - tidy(b.new - b.base)),
+    };
+  });
+}
+
+function pairedOf(match: Match, figuresOf: (tasks: Trial[][]) => number[] | null): Paired | null {
+  const [base, next] = (["base", "next"] as const).map((side) => figuresOf(match.tasks.map((task) => task[side])));
+  return base && next ? { base, next, design: match.base.design === "fixed" ? match.next.design : "sequential" } : null;
+}
+
+function amountChanges(matches: Match[], amount: Amount, margin: number | undefined): (AmountChange | null)[] {
+  const cells = matches.map((match) => {
+    const cell = pairedOf(match, (tasks) => taskMeans(tasks, (trial) => trial[amount]));
+    if (cell || margin === undefined) return cell;
+    throw new InputError(
+      `the ${gates[amount].noun} of ${cellName(match.next)} is unknown in one of the runs, so it cannot be gated. Leave that margin out, or make runs that record it`,
+    );
+  });
+  const verdicts = margin === undefined ? [] : gateAmount(cells as Paired[], margin);
+  return cells.map((cell, index) => {
+    if (!cell) return null;
+    const gaps = gapsOf(cell);
+    const diff = mean(gaps);
+    const error = gaps.length < 2 ? null : marginOfError(gaps, ALPHA / 2, cell.design);
+    const verdict = verdicts[index];
+    return {
+      base: tidy(mean(cell.base)),
+      new: tidy(mean(cell.next)),
+      diff: tidy(diff),
+      low: error === null ? null : tidy(diff - error),
+      high: error === null ? null : tidy(diff + error),
+      gate: margin !== undefined && verdict ? { margin, verdict } : null,
+    };
+  });
+}
+
+/** Each run's own warnings. One that both have is given once. */
+function warningsOfBoth(runs: Pair<Run>, cells: Pair<Cell[]>): Comparison["warnings"] {
+  const of = (side: "base" | "next") =>
+    warningsOf(runs[side].manifest, cells[side], side === "base" ? "The base run" : "The new run").filter(
+      ({ kind }) => kind !== "unpriced",
+    );
+  return [...new Map([...of("base"), ...of("next")].map((warning) => [warning.text, warning])).values()];
+}
+
+/** What weakens the pairing itself. */
+function caveatsOf(matches: Match[], byIdAlone: boolean): Comparison["warnings"] {
+  const tasks = matches.flatMap((match) => match.tasks);
+  const unchecked = tasks.some(({ base, next }) => byIdAlone || !base[0]?.taskHash || !next[0]?.taskHash);
+  const reused = sum(tasks.flatMap(({ next }) => next.map((trial) => trial.reusedCalls ?? 0)));
+  return [
+    unchecked && "Imported tasks were paired by id alone: their content could not be checked.",
+    reused > 0 && `The new run reused ${count(reused, "recorded reply", "recorded replies")}, which cannot show drift.`,
+  ].flatMap((text) => (text ? { kind: "setting", text } : []));
+}

@@ -1,0 +1,74 @@
+import type { CellKey } from "../../harness/store/format.ts";
+import type { Summary } from "../statistics/summary-types.ts";
+
+export type GateVerdict = "pass" | "regression" | "inconclusive";
+
+/** Margins are fractions: 0.05 is 5 points of success, or a 5% rise in an amount. An amount with no margin is not gated. */
+export interface CompareOptions {
+  /** 0.05 unless given. */
+  maxDrop?: number;
+  maxCostIncrease?: number;
+  maxCallsIncrease?: number;
+  maxLatencyIncrease?: number;
+  /** Makes `ok` true for an inconclusive comparison of complete runs. */
+  allowInconclusive?: boolean;
+}
+
+export type Amount = "costUsd" | "modelCalls" | "latencyMs";
+
+/** The mean of an amount a trial in each run, and new minus base with its 95% interval. */
+export interface AmountChange {
+  base: number;
+  new: number;
+  diff: number;
+  /** Null with only one task. */
+  low: number | null;
+  high: number | null;
+  /** Null unless a margin gates it. */
+  gate: { margin: number; verdict: GateVerdict } | null;
+}
+
+/** A cell of the new run against its cell of the base run, on the tasks that they share. An unknown amount is null. */
+export interface CellComparison extends CellKey, Record<Amount, AmountChange | null> {
+  baseCell: CellKey;
+  simulated: boolean;
+  /** The worst of `successVerdict` and the gated amounts'; never `pass` if a run is incomplete. */
+  verdict: GateVerdict;
+  successVerdict: GateVerdict;
+  tasks: number;
+  /** Success in each run. */
+  base: number;
+  new: number;
+  /** New minus base, with its 95% interval. */
+  diff: number;
+  low: number;
+  high: number;
+  /** Two-sided; then with Holm's correction over the cells. */
+  p: number;
+  pAdjusted: number;
+  /** What the gate uses: the one-sided 95% lower bound of `diff`, and the one-sided p-value for a drop, with Holm's correction. */
+  atLeast: number;
+  pWorse: number;
+  /** If success is inconclusive: about how many tasks like these, in all, would settle it. Null if no number would. */
+  tasksNeeded: number | null;
+  /** Tasks whose share of successes changed, the worst drop first. */
+  flipped: { task: string; base: number; new: number }[];
+}
+
+/** What `compare --json` prints. */
+export interface Comparison {
+  /** The worst cell's. */
+  verdict: GateVerdict;
+  /** Whether a gate should let it through: a pass, or an inconclusive result that was allowed. */
+  ok: boolean;
+  /** Both runs are. */
+  complete: boolean;
+  simulated: boolean;
+  maxDrop: number;
+  comparisons: CellComparison[];
+  /** Sentences on the cells and tasks that were not compared. */
+  leftOut: string[];
+  /** Sentences on what else differs between the runs. */
+  changes: string[];
+  warnings: Summary["warnings"];
+}

@@ -1,0 +1,71 @@
+import { normalCritical, studentTail } from "../statistics/distributions.ts";
+import { ALPHA, type Design, marginOfError } from "../statistics/intervals.ts";
+import { holm, type PairedTest, pairedTest, scoreLowerBound } from "../statistics/paired.ts";
+import { bisect, mean, variance } from "../statistics/sample.ts";
+import type { GateVerdict } from "./comparison-types.ts";
+
+/** One cell's figure for each task, in both runs. */
+export interface Paired {
+  base: number[];
+  next: number[];
+  design: Design;
+}
+
+/** New minus base for each task, with base first scaled by `factor`. */
+export const gapsOf = ({ base, next }: Paired, factor = 1): number[] =>
+  next.map((value, task) => value - factor * (base[task] ?? 0));
+
+export const worstOf = (verdicts: GateVerdict[]): GateVerdict =>
+  (["regression", "inconclusive"] as const).find((verdict) => verdicts.includes(verdict)) ?? "pass";
+
+const verdictOf = (withinMargin: boolean, pWorse: number): GateVerdict =>
+  withinMargin ? "pass" : pWorse <= ALPHA ? "regression" : "inconclusive";
+
+export interface SuccessGate extends Omit<PairedTest, "pBelow"> {
+  pAdjusted: number;
+  pWorse: number;
+  successVerdict: GateVerdict;
+  tasksNeeded: number | null;
+}
+
+/** Judges success in all the cells together, since each one is another chance of a false alarm. */
+export function gateSuccess(cells: Paired[], maxDrop: number): SuccessGate[] {
+  const tests = cells.map((cell) => ({ cell, ...pairedTest(gapsOf(cell), cell.design) }));
+  const [twoSided, oneSided] = [holm(tests.map(({ p }) => p)), holm(tests.map(({ pBelow }) => pBelow))];
+  return tests.map(({ cell, pBelow, ...test }, index) => {
+    const [pAdjusted = 1, pWorse = 1] = [twoSided[index], oneSided[index]];
+    const successVerdict = verdictOf(test.atLeast >= -maxDrop, pWorse);
+    const tasksNeeded = successVerdict === "inconclusive" ? tasksToSettle(gapsOf(cell), maxDrop, cells.length) : null;
+    return { ...test, pAdjusted, pWorse, successVerdict, tasksNeeded };
+  });
+}
+
+const MOST_TASKS = 10_000_000;
+
+/** The size at which differences spread like these would pass, or show a regression. */
+function tasksToSettle(gaps: number[], maxDrop: number, cells: number): number | null {
+  const [centre, square] = [mean(gaps), mean(gaps.map((gap) => gap ** 2))];
+  const step = gaps.reduce((least, gap) => (gap === 0 ? least : Math.min(least, Math.abs(gap))), 1);
+  const [lowest, critical] = [scoreLowerBound(gaps, ALPHA), normalCritical(ALPHA / cells)];
+  const open = (size: number) => lowest(size) < -maxDrop && -centre * size - step < critical * Math.sqrt(square * size);
+  return open(MOST_TASKS) ? null : Math.ceil(bisect(gaps.length, MOST_TASKS, open));
+}
+
+/** The same rule for an amount, such as cost, that may rise by a share of the base run's. It uses paired t-tests. */
+export function gateAmount(cells: Paired[], margin: number): GateVerdict[] {
+  const pWorse = holm(cells.map((cell) => (cell.next.length < 2 ? 1 : pHigher(gapsOf(cell), cell.design))));
+  return cells.map((cell, index) => {
+    if (cell.next.length < 2) return "inconclusive";
+    const excess = gapsOf(cell, 1 + margin);
+    // A rise of exactly the margin is within it, whatever rounding makes of the product.
+    const within = mean(excess) + marginOfError(excess, ALPHA, cell.design) <= 1e-12 * mean(cell.base);
+    return verdictOf(within, pWorse[index] ?? 1);
+  });
+}
+
+function pHigher(gaps: number[], design: Design): number {
+  const [centre, error] = [mean(gaps), Math.sqrt(variance(gaps) / gaps.length)];
+  if (error === 0) return centre > 0 ? 0 : 1;
+  if (design === "fixed") return studentTail(centre / error, gaps.length - 1);
+  return bisect(0, 0.5, (tail) => marginOfError(gaps, tail, design) > centre);
+}

@@ -1,0 +1,30 @@
+import { count } from "../../harness/pure/text.ts";
+import { decimal, integer, percent, usd } from "../format.ts";
+import { groupBy } from "../statistics/sample.ts";
+import { oneLine } from "../tables/text.ts";
+import { terminalTable } from "../terminal/table.ts";
+import { hanging, wrap } from "../terminal/wrap.ts";
+import type { PowerPlan, SizePlan } from "./power.ts";
+
+/** A power plan for a terminal: a table for each model, suite and fault profile. */
+export function formatPower({ detect, power, plans, warnings }: PowerPlan): string {
+  const intro = `Tasks needed to find a difference of ${decimal(detect * 100)} points ${percent(power)} of the time, and the cost of one such run. Finding a drop takes two runs: a baseline and a new one.`;
+  const groundOf = ({ model, suite, faults }: SizePlan) => [model, suite, ...(faults === "none" ? [] : [faults])];
+  const tables = [...groupBy(plans, (plan) => groundOf(plan).join(" · "))].map(([heading, own]) => {
+    const repeats = own[0]?.sizes.map((size) => count(size.repeats, "repeat")) ?? [];
+    const table = terminalTable({
+      head: ["to find", ...repeats],
+      align: ["left", ...repeats.map(() => "right" as const)],
+      rows: own.flatMap(({ question, strategies, sizes }) => [
+        [
+          question === "drop" ? `a drop in ${strategies[0]}` : `a gap among the ${strategies.length} strategies`,
+          ...sizes.map(({ tasks }) => integer(tasks)),
+        ],
+        ["  cost", ...sizes.map(({ costUsd }) => usd(costUsd))],
+      ]),
+    });
+    return [oneLine(heading), table];
+  });
+  const sections = [wrap(intro), ...tables, warnings.flatMap(({ text }) => hanging("! ", text))];
+  return sections.flatMap((lines) => (lines.length > 0 ? lines.join("\n") : [])).join("\n\n");
+}

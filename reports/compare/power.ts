@@ -1,0 +1,109 @@
+import { InputError } from "../../harness/pure/errors.ts";
+import type { Run, Trial } from "../../harness/store/format.ts";
+import { readRun } from "../../harness/store/read.ts";
+import { meanOf } from "../statistics/cell-summary.ts";
+import { type Cell, cellsOf, scoreOf } from "../statistics/cells.ts";
+import { normalCritical } from "../statistics/distributions.ts";
+import { ALPHA } from "../statistics/intervals.ts";
+import { groupBy, known, mean, sum, tidy, variance } from "../statistics/sample.ts";
+import type { Summary } from "../statistics/summary-types.ts";
+import { warningsOf } from "../statistics/warnings.ts";
+
+const REPEATS = [1, 2, 3, 5, 10];
+
+/** The sizes that would do for one question. */
+export interface SizePlan {
+  /** A drop in one strategy between two runs, or a gap between any two of several strategies in one. */
+  question: "drop" | "gap";
+  strategies: string[];
+  model: string;
+  suite: string;
+  faults: string;
+  pilotTasks: number;
+  /** Any one of these is enough. The cost is that of one run of these strategies, and null if unknown. */
+  sizes: { repeats: number; tasks: number; costUsd: number | null }[];
+}
+
+/** What `power --json` prints. */
+export interface PowerPlan {
+  detect: number;
+  power: number;
+  simulated: boolean;
+  plans: SizePlan[];
+  warnings: Summary["warnings"];
+}
+
+/** The variance of one task's difference is `between` + `within` / repeats: only the second is noise that repeats average out. */
+interface Spread {
+  between: number;
+  within: number;
+}
+
+/** From a pilot run, how many tasks and repeats would find a difference of `detect` with the chance `power`. */
+export function planPower(pilot: string | Run, options: { detect?: number; power?: number } = {}): PowerPlan {
+  const { detect = 0.05, power = 0.8 } = options;
+  if (!(detect > 0 && detect < 1))
+    throw new InputError(`detect must be a fraction between 0 and 1, such as 0.05 for 5 points, but it is ${detect}`);
+  if (!(power >= 0.5 && power < 1)) throw new InputError(`power must be from 0.5 to below 1, but it is ${power}`);
+  const run = typeof pilot === "string" ? readRun(pilot) : pilot;
+  const all = cellsOf(run);
+  const cells = all.filter((cell) => cell.tasks.size >= 2);
+  if (cells.length === 0) throw new InputError(`${run.dir} is too small for a pilot: no cell has 2 scored tasks`);
+
+  const plan = (question: SizePlan["question"], own: Cell[], spreads: Spread[], tail: number): SizePlan => {
+    const [{ model, suite, faults }] = own as [Cell];
+    const costs = known(own.map((cell) => meanOf([...cell.tasks.values()], (trial) => trial.costUsd)));
+    const sizes = REPEATS.map((repeats) => {
+      const widest = Math.max(...spreads.map(({ between, within }) => between + within / repeats));
+      const tasks = tasksFor(widest, detect, tail, power);
+      return { repeats, tasks, costUsd: costs && tidy(sum(costs) * tasks * repeats) };
+    });
+    const pilotTasks = Math.min(...own.map((cell) => cell.tasks.size));
+    return { question, strategies: own.map((cell) => cell.strategy), model, suite, faults, pilotTasks, sizes };
+  };
+
+  // A pilot cannot show how a change will fall on the tasks, so the hardest case is taken: it breaks some outright.
+  const between = detect * (1 - detect);
+  const drops = cells.map((cell) => {
+    const rate = mean([...cell.tasks.values()].map(scoreOf));
+    return plan("drop", [cell], [{ between, within: 2 * (noiseOf(cell) ?? rate * (1 - rate)) }], ALPHA / cells.length);
+  });
+  const contests = groupBy(cells, ({ model, suite, faults }) => JSON.stringify([model, suite, faults]));
+  const gaps = [...contests.values()].flatMap((own) => {
+    const spreads = own.flatMap((a, index) => own.slice(index + 1).flatMap((b) => spreadBetween(a, b, between)));
+    return spreads.length > 0 ? plan("gap", own, spreads, ALPHA / 2 / spreads.length) : [];
+  });
+
+  const caveats = [
+    cells.some((cell) => noiseOf(cell) === null) &&
+      "With one repeat, a pilot cannot tell hard tasks from chance, so these sizes are upper bounds. Pilot with --repeats 3 for tighter ones.",
+    cells.some((cell) => cell.tasks.size < 20) && "A pilot of fewer than 20 tasks gives only a rough guide.",
+  ].flatMap((text) => (text ? { kind: "setting" as const, text } : []));
+  const warnings = [...warningsOf(run.manifest, all, "The pilot"), ...caveats];
+  return { detect, power, simulated: cells.some((cell) => cell.simulated), plans: [...drops, ...gaps], warnings };
+}
+
+/** Connor's formula for paired proportions, with a term for the exact test's whole steps. */
+function tasksFor(spread: number, detect: number, tail: number, power: number): number {
+  const reach = normalCritical(tail) * Math.sqrt(spread + detect ** 2) + normalCritical(1 - power) * Math.sqrt(spread);
+  return Math.ceil((reach / detect) ** 2 + 1 / detect);
+}
+
+/** The variance between repeats of one task. Null if no task was repeated. */
+function noiseOf(cell: Cell): number | null {
+  const repeated = [...cell.tasks.values()].filter((repeats) => repeats.length > 1);
+  if (repeated.length === 0) return null;
+  return mean(repeated.map((repeats) => variance(repeats.map((trial) => Number(trial.success)))));
+}
+
+function spreadBetween(a: Cell, b: Cell, leastBetween: number): Spread[] {
+  const shared = [...a.tasks].flatMap(([task, ours]): [Trial[], Trial[]][] => {
+    const theirs = b.tasks.get(task);
+    return theirs ? [[ours, theirs]] : [];
+  });
+  if (shared.length < 2) return [];
+  const [ourNoise, theirNoise] = [noiseOf(a) ?? 0, noiseOf(b) ?? 0];
+  const seen = variance(shared.map(([ours, theirs]) => scoreOf(ours) - scoreOf(theirs)));
+  const noise = mean(shared.map(([ours, theirs]) => ourNoise / ours.length + theirNoise / theirs.length));
+  return [{ between: Math.max(leastBetween, seen - noise), within: ourNoise + theirNoise }];
+}

@@ -1,0 +1,111 @@
+import { count } from "../../harness/pure/text.ts";
+import { decimal, duration, type Format, integer, interval, percent, points, pValue, usd } from "../format.ts";
+import { escapeMarkdown, markdownTable } from "../tables/markdown.ts";
+import type { Table } from "../tables/table.ts";
+import { oneLine } from "../tables/text.ts";
+import { terminalTable } from "../terminal/table.ts";
+import { hanging, wrap } from "../terminal/wrap.ts";
+import type { Amount, CellComparison, Comparison } from "./comparison-types.ts";
+import { cellName } from "./pairing.ts";
+
+/** Beyond this many flipped tasks each way in a cell, only the JSON lists them. */
+const FLIPS_SHOWN = 10;
+
+const amounts: [Amount, string, Format][] = [
+  ["costUsd", "cost", usd],
+  ["modelCalls", "calls", decimal],
+  ["latencyMs", "latency", duration],
+];
+
+interface Section {
+  heading: string;
+  table?: Table;
+  notes: string[];
+}
+
+/** A comparison as text for a terminal or a failed test, or as Markdown for a pull request. */
+export function formatComparison(comparison: Comparison, format: "text" | "markdown" = "text"): string {
+  const title = `${comparison.verdict.toUpperCase()}${comparison.simulated ? " (simulated)" : ""}`;
+  const lists = [
+    { heading: "Left out", notes: comparison.leftOut },
+    { heading: "Also changed", notes: comparison.changes },
+    { heading: "Warnings", notes: comparison.warnings.map(({ text }) => text) },
+  ];
+  const sections: Section[] = [
+    ...comparison.comparisons.map((cell) => sectionOf(cell, comparison.maxDrop)),
+    ...lists.filter(({ notes }) => notes.length > 0),
+  ];
+  const blocks =
+    format === "markdown"
+      ? [`## stratbench: ${title}`, escapeMarkdown(reasonOf(comparison)), ...sections.flatMap(markdownOf)]
+      : [...sections.map(textOf), wrap(`${title}: ${reasonOf(comparison)}`).join("\n")];
+  return blocks.filter(Boolean).join("\n\n");
+}
+
+function textOf({ heading, table, notes }: Section): string {
+  const bullets = notes.flatMap((note) => hanging("• ", oneLine(note)));
+  return [oneLine(heading), ...(table ? [terminalTable(table)] : []), ...bullets].join("\n");
+}
+
+function markdownOf({ heading, table, notes }: Section): string[] {
+  const bullets = notes.map((note) => `- ${escapeMarkdown(note)}`).join("\n");
+  return [`### ${escapeMarkdown(heading)}`, table ? markdownTable(table) : "", bullets];
+}
+
+const pointsOf = (fraction: number) => `${decimal(fraction * 100)} points`;
+
+function reasonOf({ verdict, comparisons, complete, ok, maxDrop }: Comparison): string {
+  const cells = count(comparisons.length, "cell");
+  const some = `${integer(comparisons.filter((cell) => cell.verdict === verdict).length)} of ${cells}`;
+  if (verdict === "regression") return `Significantly worse in ${some}.`;
+  if (verdict === "pass") return `A drop in success of more than ${pointsOf(maxDrop)} is ruled out in ${some}.`;
+  if (!complete) return "An incomplete run cannot pass.";
+  return `In ${some}, the new run is neither significantly worse nor shown to be within the margin.${ok ? " This was allowed." : ""}`;
+}
+
+function sectionOf(cell: CellComparison, maxDrop: number): Section {
+  const [name, baseName] = [cellName(cell), cellName(cell.baseCell)];
+  const success = [
+    ...["success", percent(cell.base), percent(cell.new), points(cell.diff), interval(cell, points)],
+    ...[points(-maxDrop), cell.successVerdict],
+  ];
+  const rows = amounts.flatMap(([amount, label, format]) => {
+    const change = cell[amount];
+    if (!change) return [];
+    const signed: Format = (value) => `${value ? (value < 0 ? "−" : "+") : ""}${format(value && Math.abs(value))}`;
+    const gate = change.gate ? [`+${percent(change.gate.margin)}`, change.gate.verdict] : ["", ""];
+    return [[label, format(change.base), format(change.new), signed(change.diff), interval(change, signed), ...gate]];
+  });
+  return {
+    heading: `${name}${name === baseName ? "" : ` (base: ${baseName})`}, ${count(cell.tasks, "task")}: ${cell.verdict}`,
+    table: {
+      head: ["", "base", "new", "change", "95% interval", "margin", "verdict"],
+      align: ["left", "right", "right", "right", "right", "right"],
+      rows: [success, ...rows],
+    },
+    notes: [...evidenceOf(cell), ...flipsOf(cell)],
+  };
+}
+
+function evidenceOf({ successVerdict, atLeast, pWorse, tasksNeeded }: CellComparison): string[] {
+  const p = `one-sided p ${pWorse < 0.001 ? "" : "= "}${pValue(pWorse)}, adjusted`;
+  if (successVerdict === "regression") return [`Success dropped (${p}).`];
+  if (successVerdict === "pass") return atLeast < 0 ? [`Any drop is at most ${pointsOf(-atLeast)}.`] : [];
+  const remedy = tasksNeeded
+    ? `About ${count(tasksNeeded, "task")} like these, in all, would settle it.`
+    : "No number of tasks like these would settle it: allow a wider margin.";
+  return [`A drop of up to ${pointsOf(-atLeast)} is possible, but none is shown (${p}). ${remedy}`];
+}
+
+function flipsOf({ flipped }: CellComparison): string[] {
+  const sides = {
+    Worse: flipped.filter((flip) => flip.new < flip.base),
+    Better: flipped.filter((flip) => flip.new > flip.base).sort((a, b) => b.new - b.base - (a.new - a.base)),
+  };
+  return Object.entries(sides).flatMap(([side, flips]) => {
+    if (flips.length === 0) return [];
+    const shown = flips.slice(0, FLIPS_SHOWN).map(({ task }) => task);
+    const more = flips.length > FLIPS_SHOWN ? ` and ${integer(flips.length - FLIPS_SHOWN)} more` : "";
+    return `${side} on ${count(flips.length, "task")}: ${shown.join(", ")}${more}`;
+  });
+}
