@@ -1,0 +1,14 @@
+import { defineStrategy } from "../harness/contracts/strategy.ts";
+import { paragraphs } from "./shared/prompt.ts";
+
+/**
+ * Zero-shot prompting (Brown et al. 2020, "Language Models are Few-Shot Learners"): ask for the answer and nothing
+ * else. It is the floor that every other strategy must beat.
+ */
+export const direct = defineStrategy({
+  name: "direct",
+  description: "Ask for the answer alone, in one call",
+  takesTools: false,
+  solve: ({ brief, ask }) =>
+    ask("answer", paragraphs(brief.goal, "Give the answer alone, with no explanation.", brief.answerFormat)),
+});

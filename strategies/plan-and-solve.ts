@@ -1,0 +1,25 @@
+import { z } from "zod";
+import { defineStrategy } from "../harness/contracts/strategy.ts";
+import { paragraphs } from "./shared/prompt.ts";
+
+const PLAIN = "First understand the problem and devise a plan to solve it. Then carry out the plan step by step.";
+
+const DETAILED =
+  "First understand the problem, extract the relevant variables and their values, and devise a complete plan. " +
+  "Then carry out the plan step by step, calculating intermediate results with care for arithmetic and common sense.";
+
+/**
+ * Plan-and-Solve (Wang et al. 2023): a chain of thought that opens with a plan, so that fewer steps are missed.
+ * Its detailed form, PS+, also warns against slips in calculation.
+ */
+export const planAndSolve = defineStrategy({
+  name: "plan-and-solve",
+  description: "Devise a plan, then carry it out, in one call",
+  takesTools: false,
+  writesReasoning: true,
+  params: z.object({
+    detailed: z.boolean().default(false).describe("PS+: also extract the variables and mind the arithmetic"),
+  }),
+  solve: ({ brief, ask }, { detailed }) =>
+    ask("answer", paragraphs(brief.goal, detailed ? DETAILED : PLAIN, brief.answerFormat)),
+});

@@ -1,0 +1,63 @@
+import { z } from "zod";
+import { defineStrategy } from "../../harness/contracts/strategy.ts";
+import { budgeted } from "../shared/budget.ts";
+import { interrupted, tagged } from "../shared/reply.ts";
+import { execute } from "./execute.ts";
+import type { Progress } from "./plan.ts";
+import { makePlan } from "./planner.ts";
+import { answerPrompt } from "./prompts.ts";
+
+/**
+ * Plan and execute, after LLMCompiler (Kim et al. 2023): the model writes the whole job as a graph of tasks, and plain
+ * code runs it, in parallel where it can. The model is called again only to review the plan, to re-plan after a
+ * failure, and to answer, so a job that goes well takes few calls however many steps it has.
+ */
+export const planExecute = defineStrategy({
+  name: "plan-execute",
+  description: "Plan a graph of tasks, check it, run it in parallel, and re-plan on failure",
+  params: z.object({
+    replans: z.int().min(0).max(20).default(3).describe("Most re-plans"),
+    critic: z.boolean().default(true).describe("Have a model review each plan before it runs"),
+    parallel: z.boolean().default(true).describe("Run independent steps at the same time"),
+    retries: z.int().min(0).max(10).default(0).describe("Times to run a failed step again before re-planning"),
+    drafts: z.int().min(1).max(10).default(3).describe("Most tries at each plan that is invalid or rejected"),
+  }),
+
+  async solve(given, params) {
+    const runtime = budgeted(given);
+    const { brief, ask, note, spare, budget } = runtime;
+    let progress: Progress = { finished: [], failures: [], pending: [] };
+    let trouble: string | undefined;
+
+    const answer = (mayReplan: boolean) => ask("answer", answerPrompt(brief, progress, mayReplan));
+    const makeDo = (why: string) => {
+      note({ kind: "text", text: why });
+      return answer(false);
+    };
+
+    for (let revision = 0; ; revision++) {
+      const planning = await makePlan(runtime, progress, { ...params, revision, trouble });
+      if ("ending" in planning) return planning.ending;
+      if ("stuck" in planning) return makeDo(planning.stuck);
+
+      progress = await execute(runtime, planning.steps, progress, { ...params, revision });
+      const failed = progress.failures.filter((failure) => failure.revision === revision);
+      const canAct = brief.tools.length === 0 || budget().left.tools > 0;
+      const mayReplan = revision < params.replans && canAct;
+
+      if (failed.length > 0) {
+        const interruption = failed.find(({ reply }) => reply)?.reply;
+        if (interruption && (interruption.stop === "refusal" || !mayReplan)) return interruption;
+        trouble = `The plan stopped because ${failed.map(({ step }) => step.id).join(" and ")} failed.`;
+        if (!mayReplan) return makeDo(`${trouble} No re-plan is left.`);
+      } else {
+        // Asking for a re-plan is of use only with room for this call, the re-plan and another answer.
+        const offered = mayReplan && spare(2) > 0;
+        const reply = await answer(offered);
+        const missing = offered && !interrupted(reply) && !tagged(reply, "answer") && tagged(reply, "replan");
+        if (!missing) return reply;
+        trouble = `The plan ran, but was not enough: ${missing}`;
+      }
+    }
+  },
+});

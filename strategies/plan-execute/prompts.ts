@@ -1,0 +1,102 @@
+import type { Prompt } from "../../harness/contracts/provider.ts";
+import type { Brief } from "../../harness/contracts/runtime.ts";
+import { canonical, type Json } from "../../harness/pure/json.ts";
+import { truncate } from "../../harness/pure/text.ts";
+import { jsonPrompt, objectOf, paragraphs, RESULT_PREVIEW, section, toolLine } from "../shared/prompt.ts";
+import { type Failure, type Finished, MODEL, type Progress, type Step } from "./plan.ts";
+
+/** A draft that is going back to the planner. */
+export interface Rejection {
+  steps: Step[];
+  reasons: string[];
+}
+
+const TEXT = { type: "string" };
+const TEXTS = { type: "array", items: TEXT };
+
+const FORMAT = `Reply with JSON only:
+{"goal": "...", "tasks": [{"id": "s1", "description": "one action", "tool": "...", "input": {}, "depends_on": []}]}
+- depends_on lists the ids that must finish first. Other tasks may run at the same time.
+- An input can use an earlier result: "{{s1}}", or a part of it: "{{s1.name}}", "{{s1.items[0].id}}".
+- Use as few tasks as you can. The final answer is written afterwards and needs no task.`;
+
+const REPLAN = `Plan only the work that is left, with new ids. It may depend on finished tasks and use their results.
+Do not just repeat a failed call, unless its error says that it is temporary: first repair the cause, or try another \
+tool or input, or escalate with a tool made for that.
+If nothing can work, reply {"goal": "...", "tasks": [], "give_up": "why"}.`;
+
+function stepLine({ id, tool, input, dependsOn, description }: Step): string {
+  return `- ${id}: ${tool} ${canonical(input)}${dependsOn.length ? ` after ${dependsOn.join(", ")}` : ""} (${description})`;
+}
+
+function resultLine({ step, text }: Finished, length = Infinity): string {
+  return `${stepLine({ ...step, dependsOn: [] })}\n  Result: ${truncate(text, length)}`;
+}
+
+function failureLine({ step, input, error }: Failure): string {
+  return `${stepLine({ ...step, input, dependsOn: [] })}\n  Error: ${truncate(error, RESULT_PREVIEW)}`;
+}
+
+function situation({ goal, tools }: Brief, { finished, failures }: Progress): string {
+  const model = `- ${MODEL}: A language model does what the task's description says, from the goal and the results that it depends on. Input: {}`;
+  const results = finished.map((work) => resultLine(work, RESULT_PREVIEW));
+  return paragraphs(
+    `Goal:\n${goal}`,
+    section("Tools", [...tools.map(toolLine), model]),
+    section("Finished", results),
+    section("Failed", failures.map(failureLine)),
+  );
+}
+
+/** `trouble` is why the last plan did not do, and makes this a re-plan. */
+export function planPrompt(brief: Brief, progress: Progress, trouble?: string, rejection?: Rejection): Prompt {
+  const tool = { type: "string", enum: [...new Set([...brief.tools.map(({ name }) => name), MODEL])] };
+  const input = { type: "object", additionalProperties: true };
+  const task = objectOf({ id: TEXT, description: TEXT, tool, input, depends_on: TEXTS });
+  const fields = { goal: TEXT, tasks: { type: "array", items: task }, ...(trouble ? { give_up: TEXT } : {}) };
+  const text = paragraphs(
+    situation(brief, progress),
+    section("Not started, and dropped unless you list them again", progress.pending.map(stepLine)),
+    trouble ? `${trouble}\n${REPLAN}` : "Plan the tasks that reach the goal.",
+    rejection && section("Your last draft", rejection.steps.map(stepLine)),
+    rejection && section("It was sent back. Fix this", rejection.reasons),
+    FORMAT,
+  );
+  return jsonPrompt(text, objectOf(fields, ["goal", "tasks"]));
+}
+
+export function criticPrompt(brief: Brief, progress: Progress, steps: readonly Step[]): Prompt {
+  const text = paragraphs(
+    situation(brief, progress),
+    section("Plan to review", steps.map(stepLine)),
+    "Does the plan reach the goal, with no redundant or needlessly destructive task? " +
+      "The final answer is written afterwards, and the plan can be revised once its results are known. " +
+      "Reject it only for a real fault.",
+    'Reply with JSON only: {"approved": true or false, "reasons": ["what must change"]}',
+  );
+  return jsonPrompt(text, objectOf({ approved: { type: "boolean" }, reasons: TEXTS }));
+}
+
+export function stepPrompt({ goal }: Brief, step: Step, input: Json, earlier: readonly Finished[]): string {
+  const given = canonical(input);
+  const results = earlier.map((work) => resultLine(work));
+  return paragraphs(
+    `Overall goal:\n${goal}`,
+    section("Earlier results", results),
+    `Your task: ${step.description}${given === "{}" ? "" : `\nInput: ${given}`}`,
+    "Do this task only. Explain briefly if it helps, then put its result between <result> and </result>.",
+  );
+}
+
+export function answerPrompt({ goal, answerFormat }: Brief, progress: Progress, mayReplan: boolean): string {
+  const results = progress.finished.map((work) => resultLine(work));
+  return paragraphs(
+    `Goal:\n${goal}`,
+    section("Finished", results),
+    section("Failed", progress.failures.map(failureLine)),
+    section("Not done", progress.pending.map(stepLine)),
+    results.length ? "Answer from these results." : "Work step by step, then answer.",
+    answerFormat,
+    mayReplan && "Only if more work is needed first, say what is missing between <replan> and </replan> instead.",
+  );
+}

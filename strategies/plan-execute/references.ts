@@ -1,0 +1,61 @@
+import { isObject, type Json, type JsonObject } from "../../harness/pure/json.ts";
+import { truncate } from "../../harness/pure/text.ts";
+
+/** `{{id}}`, `{{id.field}}` or `{{id.items[0].name}}`. Look-up is all: anything more is a model step. */
+const REFERENCE = /\{\{([^{}]{1,200})\}\}/g;
+
+function pathOf(reference: string): string[] {
+  return reference
+    .split(/[.[\]]/)
+    .map((part) => part.trim())
+    .filter(Boolean);
+}
+
+/** The ids of the steps whose results `input` refers to. */
+export function referencedIds(input: Json): string[] {
+  if (typeof input === "string") return [...input.matchAll(REFERENCE)].map(([, inner = ""]) => pathOf(inner)[0] ?? "");
+  return typeof input === "object" && input ? Object.values(input).flatMap(referencedIds) : [];
+}
+
+/**
+ * Fills in the references of `input`. One that is a whole string gives the data itself, as text where `schema` wants
+ * text; one inside a string gives text. It throws if a result has no such field.
+ */
+export function resolve(input: Json, resultOf: (id: string) => Json | undefined, schema?: Json): Json {
+  const { type, items, properties }: JsonObject = isObject(schema) ? schema : {};
+  if (Array.isArray(input)) return input.map((item) => resolve(item, resultOf, items));
+  if (isObject(input)) {
+    const fields = isObject(properties) ? properties : {};
+    return Object.fromEntries(Object.entries(input).map(([key, item]) => [key, resolve(item, resultOf, fields[key])]));
+  }
+  if (typeof input !== "string") return input;
+  const [first] = input.matchAll(REFERENCE);
+  if (first?.[0] === input && type !== "string") return asData(lookUp(input.slice(2, -2), resultOf), type);
+  return input.replace(REFERENCE, (_, inner: string) => asText(lookUp(inner, resultOf)));
+}
+
+function lookUp(reference: string, resultOf: (id: string) => Json | undefined): Json {
+  const [id = "", ...fields] = pathOf(reference);
+  let value = resultOf(id) ?? null;
+  for (const field of fields) {
+    const holder = asData(value, "object");
+    const entry = Object.entries(typeof holder === "object" ? (holder ?? {}) : {}).find(([key]) => key === field);
+    if (!entry) throw new Error(`{{${reference}}} finds nothing: no "${field}" in ${truncate(asText(value), 300)}`);
+    value = entry[1];
+  }
+  return value;
+}
+
+function asText(value: Json): string {
+  return typeof value === "string" ? value : JSON.stringify(value);
+}
+
+/** A model step gives text, which may spell out the number, list or object that is wanted. */
+function asData(value: Json, wanted: Json | undefined): Json {
+  if (typeof value !== "string" || wanted === undefined) return value;
+  try {
+    return JSON.parse(value) as Json;
+  } catch {
+    return value;
+  }
+}

@@ -1,0 +1,30 @@
+import type { Prompt, ToolSpec } from "../../harness/contracts/provider.ts";
+import type { JsonObject } from "../../harness/pure/json.ts";
+
+/** The characters of a tool result that are shown while planning or searching. The closing call sees it whole. */
+export const RESULT_PREVIEW = 2000;
+
+/** Joins the parts that are there into paragraphs. */
+export function paragraphs(...parts: (string | false | undefined)[]): string {
+  return parts.filter(Boolean).join("\n\n");
+}
+
+/** A heading over its lines, or nothing if there are none. */
+export function section(heading: string, lines: readonly string[]): string {
+  return lines.length ? `${heading}:\n${lines.join("\n")}` : "";
+}
+
+/** A tool in one line, for a prompt that plans calls instead of making them. */
+export function toolLine({ name, description, inputSchema }: ToolSpec): string {
+  const { type: _, additionalProperties: __, ...schema } = inputSchema;
+  return `- ${name}: ${description} Input: ${JSON.stringify(schema)}`;
+}
+
+/** The JSON Schema of an object with these fields and no others. */
+export function objectOf(properties: JsonObject, required = Object.keys(properties)): JsonObject {
+  return { type: "object", properties, required, additionalProperties: false };
+}
+
+export function jsonPrompt(text: string, schema: JsonObject): Prompt {
+  return { messages: [{ role: "user", text }], schema };
+}

@@ -1,0 +1,66 @@
+import { jsonrepair } from "jsonrepair";
+import type { z } from "zod";
+import type { Reply } from "../../harness/contracts/runtime.ts";
+
+const MAX_NESTING = 50;
+/** Only this many of a reply's last bracketed spans are tried. */
+const MAX_SPANS = 20;
+
+/** The reply was cut off or declined, so nothing in it may be acted on. */
+export function interrupted(reply: Reply): boolean {
+  return reply.stop === "length" || reply.stop === "refusal";
+}
+
+/** A reply's text after any reasoning that the model wrote in tags. */
+export function conclusion(reply: Reply): string {
+  return (reply.text.split(/<\/think(?:ing)?>/i).at(-1) ?? "").trim();
+}
+
+/** The text in a reply's last `<tag>`, closed or not. */
+export function tagged(reply: Reply, tag: string): string | undefined {
+  const [, ...opened] = conclusion(reply).split(new RegExp(`<${tag}>`, "i"));
+  return opened
+    .at(-1)
+    ?.split(new RegExp(`</${tag}>`, "i"))[0]
+    ?.trim();
+}
+
+/** The last JSON in a whole reply that fits `shape`. It may be fenced, wrapped in prose or slightly broken. */
+export function readJson<T>(reply: Reply, shape: z.ZodType<T>): T | undefined {
+  if (interrupted(reply)) return undefined;
+  for (const span of bracketed(conclusion(reply)).slice(-MAX_SPANS).reverse()) {
+    const parsed = shape.safeParse(repaired(span));
+    if (parsed.success) return parsed.data;
+  }
+  return undefined;
+}
+
+function repaired(span: string): unknown {
+  try {
+    return JSON.parse(jsonrepair(span));
+  } catch {
+    return undefined;
+  }
+}
+
+/** The outermost spans that open as JSON does. One that never closes runs to the end. */
+function bracketed(text: string): string[] {
+  const spans: string[] = [];
+  const opening = /\{\s*(?:["'/]|\w+\s*:)|\[\s*["'{]/g;
+  for (let found = opening.exec(text); found; found = opening.exec(text)) {
+    let end = found.index;
+    let depth = 0;
+    let quoted = false;
+    do {
+      const character = text[end++];
+      if (character === '"') quoted = !quoted;
+      else if (quoted) end += character === "\\" ? 1 : 0;
+      else if (character === "{" || character === "[") depth++;
+      else if (character === "}" || character === "]") depth--;
+      if (depth > MAX_NESTING) return spans;
+    } while (depth > 0 && end < text.length);
+    spans.push(text.slice(found.index, end));
+    opening.lastIndex = end;
+  }
+  return spans;
+}

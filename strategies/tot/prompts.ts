@@ -1,0 +1,101 @@
+import type { Prompt } from "../../harness/contracts/provider.ts";
+import type { Brief } from "../../harness/contracts/runtime.ts";
+import type { ToolResult } from "../../harness/contracts/tool.ts";
+import { truncate } from "../../harness/pure/text.ts";
+import { jsonPrompt, objectOf, paragraphs, RESULT_PREVIEW, section, toolLine } from "../shared/prompt.ts";
+import type { Thought } from "./search.ts";
+import { type Action, NO_TOOL } from "./steps.ts";
+
+/** An action that was really run. */
+export interface Seen {
+  action: Action;
+  result: ToolResult;
+}
+
+/** How a search asks for candidates and for scores. */
+export interface Prompts {
+  propose(state: readonly Thought[], n: number): Prompt;
+  evaluate(state: readonly Thought[], step: Thought): Prompt;
+}
+
+function steps(heading: string, state: readonly Thought[]): string {
+  const lines = state.map(({ text }, index) => `Step ${index + 1}: ${text}`);
+  return section(heading, lines);
+}
+
+function calls(seen: readonly Seen[], length: number): string {
+  const lines = seen.map(
+    ({ action, result }) => `- ${action.text}\n  ${result.ok ? "Result" : "Error"}: ${truncate(result.text, length)}`,
+  );
+  return section("Calls already made", lines);
+}
+
+function evaluation(context: string, step: Thought, question: string): Prompt {
+  const text = paragraphs(
+    context,
+    `Next step: ${step.text}`,
+    `${question} Score it from 0 (wrong or a dead end) to 10 (sure).`,
+    'Reply with JSON only: {"check": "a sentence or two", "score": 0 to 10}',
+  );
+  const score = { type: "integer", enum: [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10] };
+  return jsonPrompt(text, objectOf({ check: { type: "string" }, score }));
+}
+
+export function reasoningPrompts({ goal, answerFormat }: Brief, depth: number): Prompts {
+  const context = (state: readonly Thought[]) => paragraphs(`Task:\n${goal}`, steps("Steps so far", state));
+  return {
+    propose: (state, n) =>
+      jsonPrompt(
+        paragraphs(
+          context(state),
+          `Propose ${n} different options for step ${state.length + 1} of at most ${depth}. They are alternatives, ` +
+            "not a sequence. Each is one short line that does a piece of the work and states its result.",
+          `Only in an option that completes the task: ${answerFormat}`,
+          'Reply with JSON only: {"options": ["...", "..."]}',
+        ),
+        objectOf({ options: { type: "array", items: { type: "string" } } }),
+      ),
+    evaluate: (state, step) =>
+      evaluation(
+        context(state),
+        step,
+        step.final ? "Is this answer right?" : "Are these steps right, and will they lead to a solution?",
+      ),
+  };
+}
+
+export function actingPrompts({ goal, tools }: Brief, seen: readonly Seen[]): Prompts {
+  const known = paragraphs(`Task:\n${goal}`, section("Tools", tools.map(toolLine)), calls(seen, RESULT_PREVIEW));
+  const context = (state: readonly Thought[]) => paragraphs(known, steps("Planned calls, not yet made", state));
+  const stop = "the task is then done, or the next call needs a result that you have not seen";
+  const tool = { type: "string", enum: [...tools.map(({ name }) => name), NO_TOOL] };
+  const option = objectOf({ tool, input: { type: "object", additionalProperties: true } });
+  return {
+    propose: (state, n) =>
+      jsonPrompt(
+        paragraphs(
+          context(state),
+          `Propose ${n} different options for the next call. They are alternatives, not a sequence. ` +
+            `Assume that planned calls succeed. Give the tool "${NO_TOOL}" if ${stop}.`,
+          'Reply with JSON only: {"options": [{"tool": "...", "input": {}}]}',
+        ),
+        objectOf({ options: { type: "array", items: option } }),
+      ),
+    evaluate: (state, step) =>
+      evaluation(
+        context(state),
+        step,
+        step.final ? `Stopping is right only if ${stop}. Is it?` : "Are these the right calls, in the right order?",
+      ),
+  };
+}
+
+export function answerPrompt({ goal, answerFormat }: Brief, path: readonly Thought[], seen: readonly Seen[]): string {
+  return paragraphs(
+    `Task:\n${goal}`,
+    steps("Steps so far", path),
+    calls(seen, Infinity),
+    seen.length ? "Answer from these results." : "Finish the task step by step.",
+    answerFormat,
+  );
+}

@@ -1,0 +1,68 @@
+import { z } from "zod";
+import type { Reply } from "../../harness/contracts/runtime.ts";
+import { readAnswer } from "../../harness/pure/answer.ts";
+import { canonical, isObject, type Json } from "../../harness/pure/json.ts";
+import { conclusion, interrupted, readJson } from "../shared/reply.ts";
+import type { Thought } from "./search.ts";
+
+/** The tool of the action that ends a path. */
+export const NO_TOOL = "none";
+
+/** A proposed tool call. It is run only if its path wins. */
+export interface Action extends Thought {
+  tool: string;
+  input: Json;
+}
+
+/** A step of reasoning, with the reply that it would be on its own. */
+export interface Deduction extends Thought {
+  reply: Reply;
+}
+
+/** Models also send the bare list, or call it something else. */
+function listOf<T>(item: z.ZodType<T>) {
+  const unwrap = (json: unknown) =>
+    isObject(json) ? ("tool" in json ? [json] : Object.values(json).find(Array.isArray)) : json;
+  return z.preprocess(unwrap, z.array(item.nullable().catch(null)));
+}
+
+const thoughts = listOf(
+  z.union([z.string(), z.record(z.string(), z.json()).transform((fields) => Object.values(fields).join(" "))]),
+);
+const actions = listOf(z.object({ tool: z.string().trim(), input: z.json().optional() }));
+
+export function readDeductions(reply: Reply): Deduction[] {
+  if (interrupted(reply)) return [];
+  const listed = () => [...conclusion(reply).matchAll(/^ {0,8}(?:[-*]|\d{1,2}[.)]) (.+)/gm)].map(([, line]) => line);
+  return (readJson(reply, thoughts) ?? listed()).flatMap((given) => {
+    const text = given?.replace(/\s+/g, " ").trim();
+    if (!text) return [];
+    const alone = { ...reply, text };
+    // The extractor also reads unmarked endings, so only the tag shows that a branch is finished.
+    const final = /<answer>/i.test(text) && readAnswer(alone).answer !== null;
+    return { text, key: text.toLowerCase(), final, reply: alone };
+  });
+}
+
+export function readActions(reply: Reply): Action[] {
+  return (readJson(reply, actions) ?? []).flatMap((action) => {
+    if (!action) return [];
+    const { tool } = action;
+    const input = action.input ?? {};
+    const final = tool === NO_TOOL;
+    const text = final ? "no further call" : `${tool} ${canonical(input)}`;
+    return { text, key: text, final, tool, input };
+  });
+}
+
+/** The last "score: 7" in a reply, or else its last "7/10", or a number that stands alone. */
+export function readScore(reply: Reply): number | null {
+  const text = interrupted(reply) ? "" : conclusion(reply);
+  const forms = [
+    /(?:score|rating)(?: is| of)?[\s"'*:=>]{1,10}(\d+(?:\.\d+)?)/gi,
+    /(?<![\d.-])(\d{1,2}(?:\.\d+)?) ?(?:\/|out of) ?10\b/g,
+    /^\**(\d+(?:\.\d+)?)[*.]*$/g,
+  ];
+  const score = Number(forms.map((form) => [...text.matchAll(form)].at(-1)?.[1]).find(Boolean));
+  return score <= 10 ? score : null;
+}
