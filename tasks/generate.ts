@@ -8,8 +8,8 @@ export type Difficulty = 1 | 2 | 3 | 4 | 5;
 export const DEFAULT_LIMIT = 20;
 
 /** The `difficulty` parameter. `grows` says what a higher level brings. */
-export function difficultyParam(grows: string) {
-  return z.int().min(1).max(5).default(3).describe(`1 to 5: ${grows}`) as z.ZodType<Difficulty>;
+export function difficultyParam(grows: string, usual: Difficulty = 3) {
+  return z.int().min(1).max(5).default(usual).describe(`1 to 5: ${grows}`) as z.ZodType<Difficulty>;
 }
 
 /** It names the level and the seed, so that different tasks never share an id. */

@@ -1,39 +1,51 @@
 import Fraction from "fraction.js";
 import type { Difficulty } from "../generate.ts";
 
-type Operator = "+" | "-" | "*" | "/";
-type Move = [left: number, operator: Operator, right: number, result: number];
+/** What can be done with two values, the higher first, and the level from which it is allowed. */
+const operations = [
+  { sign: "+", level: 1 },
+  { sign: "-", level: 1 },
+  { sign: "*", level: 2 },
+  { sign: "/", level: 4 },
+  { sign: "into", level: 5 },
+] as const;
+
+type Sign = (typeof operations)[number]["sign"];
+type Move = [left: number, sign: Sign, right: number, result: number];
 
 /** Far above rounding error, and far below the gap between two values that a hand can make. */
 const EPSILON = 1e-9;
+
+function apply(high: number, sign: Sign, low: number): number {
+  if (sign === "+") return high + low;
+  if (sign === "-") return high - low;
+  if (sign === "*") return high * low;
+  return sign === "/" ? high / low : low / high;
+}
 
 /**
  * Moves that bring the first `count` values to 24, with what `level` allows: 1, sums and differences; 2, one product
  * too; 3, any products; 4, whole quotients; 5, fractions. It works in place, as dealing calls it for every hand.
  */
 function search(values: number[], count: number, level: number): Move[] | null {
-  if (count === 1) return Math.abs((values[0] as number) - 24) < EPSILON ? [] : null;
   for (let i = 0; i < count; i++)
     for (let j = i + 1; j < count; j++) {
       const first = values[i] as number;
       const second = values[j] as number;
-      const high = Math.max(first, second);
-      const low = Math.min(first, second);
-      values[j] = values[count - 1] as number;
-      const play = (left: number, operator: Operator, right: number, result: number, then = level): Move[] | null => {
+      const high = first > second ? first : second;
+      const low = first > second ? second : first;
+      for (const { sign, level: needed } of operations) {
+        if (needed > level) break;
+        const result = apply(high, sign, low);
+        if (count === 2 && !(Math.abs(result - 24) < EPSILON)) continue;
+        if (!(level === 5 ? Number.isFinite(result) : Number.isInteger(result))) continue;
+        values[j] = values[count - 1] as number;
         values[i] = result;
-        const rest = search(values, count - 1, then);
-        return rest && [[left, operator, right, result], ...rest];
-      };
-      const moves =
-        play(high, "+", low, high + low) ||
-        play(high, "-", low, high - low) ||
-        (level >= 2 && play(high, "*", low, high * low, level === 2 ? 1 : level)) ||
-        (level >= 4 && low > EPSILON && (level === 5 || high % low === 0) && play(high, "/", low, high / low)) ||
-        (level === 5 && high > EPSILON && play(low, "/", high, low / high));
-      values[i] = first;
-      values[j] = second;
-      if (moves) return moves;
+        const rest = count === 2 ? [] : search(values, count - 1, level === 2 && sign === "*" ? 1 : level);
+        values[i] = first;
+        values[j] = second;
+        if (rest) return [sign === "into" ? [low, "/", high, result] : [high, sign, low, result], ...rest];
+      }
     }
   return null;
 }
@@ -48,6 +60,7 @@ export function solveHand(hand: readonly number[]): { answer: string; working: s
   const moves = [1, 2, 3, 4, 5].reduce<Move[] | null>((found, level) => found ?? search([...hand], 4, level), null);
   if (!moves) return null;
   const show = (value: number) => new Fraction(value).simplify(EPSILON).toFraction();
+  const operand = (value: number) => show(value).replace(/.*\/.*/, "($&)");
   const terms = hand.map((value) => ({ value, text: String(value) }));
   const take = (value: number) =>
     terms.splice(
@@ -58,7 +71,7 @@ export function solveHand(hand: readonly number[]): { answer: string; working: s
     const text = `(${take(left)} ${operator} ${take(right)})`;
     terms.push({ value: result, text });
     const remaining = terms.map((term) => show(term.value)).join(" ");
-    return `${show(left)} ${operator} ${show(right)} = ${show(result)} (left: ${remaining})`;
+    return `${operand(left)} ${operator} ${operand(right)} = ${show(result)} (left: ${remaining})`;
   });
   return { answer: terms[0]?.text.slice(1, -1) ?? "", working };
 }

@@ -14,7 +14,7 @@ const KING = 13;
 
 const params = z
   .object({
-    difficulty: difficultyParam("the simplest solution needs + and -, one *, several *, a division, a fraction"),
+    difficulty: difficultyParam("the simplest solution needs + and -, one *, several *, a division, a fraction", 2),
     file: z.coerce.string().optional().describe("Read the hands from a table with a Puzzles column, such as 24.csv"),
     from: z.int().min(1).optional().describe("The first rank to take from the file"),
     to: z.int().min(1).optional().describe("The last rank to take from the file"),

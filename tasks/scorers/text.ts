@@ -1,0 +1,34 @@
+import type { Verdict } from "../../harness/contracts/task.ts";
+import { undress } from "../../harness/pure/answer.ts";
+import { soleNumeral } from "../../harness/pure/numbers.ts";
+
+/** A text without what cannot matter: case, spacing, the kind of apostrophe, and dressing round the whole. */
+export function plainText(text: string): string {
+  return undress(text.normalize("NFC")).toLowerCase().replace(/\s+/g, " ").replaceAll("’", "'");
+}
+
+export function checkExact(answer: string, key: string): Verdict {
+  return plainText(answer) === plainText(key) ? { correct: true } : { correct: false, reason: `expected ${key}` };
+}
+
+/** A list's items, in plain text. They may be parted by commas, semicolons, arrows or lines, and may be bulleted. */
+export function listItems(text: string): string[] {
+  return undress(text)
+    .replace(/^\[([\s\S]*)\]$/, "$1")
+    .split(/[,;\n→]|->/)
+    .map((item, at) => item.trim().replace(at ? /^(?:[-*•]|\d{1,3}[.)]|and|then) /i : /^(?:[-*•]|\d{1,3}[.)]) /, ""))
+    .map(plainText)
+    .filter(Boolean);
+}
+
+/** The same items in the same order. Where one side has only spaces between its items, words are compared. */
+export function checkList(answer: string, key: string): Verdict {
+  let [given, wanted] = [listItems(answer), listItems(key)];
+  if (given.length === 1 || wanted.length === 1) {
+    const words = (items: string[]) => items.flatMap((item) => item.split(" ")).filter((word) => word !== "and");
+    [given, wanted] = [words(given), words(wanted)];
+  }
+  const value = (item = "") => (/^0\d/.test(item) ? item : (soleNumeral(item)?.value.toFraction() ?? item));
+  const same = given.length === wanted.length && given.every((item, at) => value(item) === value(wanted[at]));
+  return same ? { correct: true } : { correct: false, reason: `expected ${key}` };
+}
