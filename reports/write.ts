@@ -19,7 +19,7 @@ export async function writeReport(run: Run, options: { report?: boolean } = {}):
   replaceFile(join(run.dir, "trials.csv"), trialsCsv(run));
   replaceFile(join(run.dir, "summary.csv"), summaryCsv(summary));
   const { renderPage } = await import("./html/render.ts");
-  replaceFile(join(run.dir, PAGE), [await renderPage([{ run, summary }])]);
+  replaceFile(join(run.dir, PAGE), [renderPage([{ run, summary }])]);
   return summary;
 }
 
@@ -40,7 +40,7 @@ export async function report(
   const page = options.out ?? PAGE;
   const summarized = runs.map((run) => ({ run, summary: summarize(run) }));
   const { renderPage } = await import("./html/render.ts");
-  writePage(page, await renderPage(summarized));
+  writePage(page, renderPage(summarized));
   return { page, runs: summarized.map(({ run, summary }) => ({ dir: run.dir, summary })) };
 }
 

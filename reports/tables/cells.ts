@@ -1,27 +1,25 @@
 import { count } from "../../harness/pure/text.ts";
 import { type Outcome, outcomes } from "../../harness/store/format.ts";
 import { type Format, integer, usd } from "../format.ts";
-import type { CellSummary } from "../statistics/summary-types.ts";
+import { groupBy } from "../statistics/sample.ts";
+import type { CellSummary, Standing } from "../statistics/summary-types.ts";
 
-/** Items that share a key, in the order in which the keys first appear. */
-export function groupsOf<T>(items: Iterable<T>, key: (item: T) => unknown[]): [T, ...T[]][] {
-  const groups = new Map<string, [T, ...T[]]>();
-  for (const item of items) {
-    const id = JSON.stringify(key(item));
-    const group = groups.get(id);
-    if (group) group.push(item);
-    else groups.set(id, [item]);
-  }
-  return [...groups.values()];
+type Ground = Pick<Standing, "model" | "suite" | "faults">;
+
+/** Groups what competes: the items of one model, suite and fault profile. */
+export function contests<T extends Ground>(items: T[]): [T, ...T[]][] {
+  const groups = groupBy(items, ({ model, suite, faults }) => JSON.stringify([model, suite, faults]));
+  return [...groups.values()] as [T, ...T[]][];
 }
 
-/** The cells that compete: those of one model, suite and fault profile. */
-export const contests = (cells: CellSummary[]) => groupsOf(cells, (cell) => [cell.model, cell.suite, cell.faults]);
+export const simulatedModels = (cells: CellSummary[]): Set<string> =>
+  new Set(cells.filter((cell) => cell.simulated).map((cell) => cell.model));
 
-export const faultsName = (label: string): string => (label === "none" ? "no faults" : label);
-
-export const modelName = ({ model, simulated }: { model: string; simulated: boolean }): string =>
-  simulated ? `${model} (simulated)` : model;
+/** `sim:weak (simulated) · publish · no faults`. A null suite is the total across suites. */
+export function contestName(key: Ground & { simulated: boolean }): string {
+  const model = key.simulated ? `${key.model} (simulated)` : key.model;
+  return [model, key.suite ?? "all suites", key.faults === "none" ? "no faults" : key.faults].join(" · ");
+}
 
 /** `17 of 20`; with errors, which are never inside the rate, `2 of 2 scored, 18 errors`. */
 export function passed({ successes, scored, errors }: CellSummary): string {

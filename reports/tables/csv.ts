@@ -2,13 +2,14 @@ import { stringify } from "csv-stringify/sync";
 import { printable } from "../../harness/pure/text.ts";
 import { outcomes, type Run, type Trial } from "../../harness/store/format.ts";
 import type { CellSummary, Summary } from "../statistics/summary-types.ts";
+import { simulatedModels } from "./cells.ts";
 
-export type Row = Record<string, string | number | boolean | null | undefined>;
+type Row = Record<string, string | number | boolean | null | undefined>;
 
 const BATCH = 1000;
 
 /** A CSV file in pieces, with the first row's keys as its header. Unknown is empty, and no text can act as a formula. */
-export function* csv<T>(items: T[], toRow: (item: T) => Row, columns?: string[]): Generator<string> {
+function* csv<T>(items: T[], toRow: (item: T) => Row, columns?: string[]): Generator<string> {
   const cast = {
     boolean: String,
     string: (text: string) => ({
@@ -21,12 +22,9 @@ export function* csv<T>(items: T[], toRow: (item: T) => Row, columns?: string[])
     yield stringify(items.slice(from, from + BATCH).map(toRow), { header: from === 0, columns, cast });
 }
 
-const trialColumns = [
-  ...["strategy", "model", "suite", "faults", "task", "repeat", "outcome", "success", "answer", "reason"],
-  ...["modelCalls", "toolCalls", "inputTokens", "outputTokens", "cacheReadTokens", "cacheWriteTokens"],
-  ...["reasoningTokens", "costUsd", "latencyMs", "failedAttempts", "reusedCalls", "wastedCalls", "repeatedCalls"],
-  ...["destructiveCalls", "faultsHit", "reportedModel", "simulated"],
-];
+const trialColumns = `strategy model suite faults task repeat outcome success answer reason modelCalls toolCalls
+  inputTokens outputTokens cacheReadTokens cacheWriteTokens reasoningTokens costUsd latencyMs failedAttempts
+  reusedCalls wastedCalls repeatedCalls destructiveCalls faultsHit reportedModel simulated`.split(/\s+/);
 
 /** trials.csv: a row a trial. */
 export function trialsCsv({ manifest, trials }: Run): Iterable<string> {
@@ -79,4 +77,22 @@ export function summaryCsv({ cells }: Summary): Iterable<string> {
     simulated: cell.simulated,
   });
   return csv(cells, toRow);
+}
+
+/** The figures that have intervals, in long form: a row for each cell and measure. */
+export function estimatesCsv({ cells }: Summary): Iterable<string> {
+  const measures = ["success", "costUsd", "tokens", "modelCalls", "latencyMs", "recovery"] as const;
+  const rows = cells.flatMap((cell) => measures.map((measure) => ({ cell, measure })));
+  return csv(rows, ({ cell, measure }) => {
+    const { strategy, model, suite, faults, simulated } = cell;
+    const { mean, low, high } = cell[measure];
+    return { strategy, model, suite, faults, measure, mean, low, high, simulated };
+  });
+}
+
+/** A row for each pair of strategies. The suite is empty in a total across suites. */
+export function differencesCsv({ cells, differences }: Summary): Iterable<string> {
+  const simulated = simulatedModels(cells);
+  const columns = "model suite faults a b tasks aBetter bBetter diff low high p pAdjusted simulated".split(" ");
+  return csv(differences, (pair) => ({ ...pair, simulated: simulated.has(pair.model) }), columns);
 }

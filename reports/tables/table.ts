@@ -5,3 +5,11 @@ export interface Table {
   align?: ("left" | "right")[];
   rows: string[][];
 }
+
+/** A table for a paper: captioned, with its rows in headed sections. */
+export interface PaperTable extends Omit<Table, "rows"> {
+  /** For its file and its LaTeX label. */
+  name: string;
+  caption: string;
+  sections: { heading: string; rows: string[][] }[];
+}

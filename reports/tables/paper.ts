@@ -1,0 +1,96 @@
+import { count } from "../../harness/pure/text.ts";
+import { decimal, duration, integer, interval, percent, points, pValue } from "../format.ts";
+import type { CellSummary, Summary } from "../statistics/summary-types.ts";
+import { caveat, contestName, contests, failures, outcomeName, passed, simulatedModels, spending } from "./cells.ts";
+import type { PaperTable } from "./table.ts";
+
+type Column = [title: string, write: (cell: CellSummary) => string];
+
+/** The tables of a paper. One with nothing to show is left out, and each caption carries the run's warnings. */
+export function paperTables(summary: Summary): PaperTable[] {
+  const { cells, warnings } = summary;
+  return [results(cells), differences(summary), outcomes(cells), reliability(cells), recovery(cells)]
+    .filter((table) => table.head.length > 1 && table.sections.length > 0)
+    .map((table) => ({ ...table, caption: [table.caption, ...warnings.map((warning) => warning.text)].join(" ") }));
+}
+
+function byCell(name: string, caption: string, cells: CellSummary[], columns: Column[]): PaperTable {
+  const figures = (cell: CellSummary) =>
+    columns.map(([, write], index) => (cell.notApplicable === undefined ? write(cell) : index === 0 ? "n/a" : ""));
+  const label = (cell: CellSummary) =>
+    cell.notApplicable === undefined && caveat(cell) ? `${cell.strategy} (${caveat(cell)})` : cell.strategy;
+  return {
+    name,
+    caption,
+    head: ["Strategy", ...columns.map(([title]) => title)],
+    align: ["left", ...columns.map(() => "right" as const)],
+    sections: contests(cells).map((rivals) => ({
+      heading: contestName(rivals[0]),
+      rows: rivals.map((cell) => [label(cell), ...figures(cell)]),
+    })),
+  };
+}
+
+function results(cells: CellSummary[]): PaperTable {
+  const spent = spending(cells);
+  const caption = `Success with its 95% interval, mean ${spent.name} and model calls per trial, and median latency.`;
+  return byCell("results", caption, cells, [
+    ["Success", (cell) => percent(cell.success.mean)],
+    ["95% interval", (cell) => interval(cell.success, percent)],
+    ["Passed", passed],
+    [spent.key === "tokens" ? "Tokens" : "Cost", (cell) => spent.format(cell[spent.key].mean)],
+    ["Calls", (cell) => decimal(cell.modelCalls.mean)],
+    ["Latency", (cell) => duration(cell.latencyMs.p50)],
+  ]);
+}
+
+function outcomes(cells: CellSummary[]): PaperTable {
+  const columns = (["correct", ...failures, "error"] as const)
+    .filter((outcome) => cells.some((cell) => cell.outcomes[outcome]))
+    .map((outcome): Column => [outcomeName(outcome), (cell) => integer(cell.outcomes[outcome] ?? 0)]);
+  return byCell("outcomes", "Trials by outcome. A trial in error is outside the success rate.", cells, columns);
+}
+
+function reliability(cells: CellSummary[]): PaperTable {
+  const most = cells.reduce((k, cell) => Math.max(k, ...Object.keys(cell.passHatK).map(Number)), 1);
+  const columns: Column[] = [
+    ["pass@1", (cell) => percent(cell.passAtK[1] ?? null)],
+    [`pass@${most}`, (cell) => percent(cell.passAtK[most] ?? null)],
+    [`pass^${most}`, (cell) => percent(cell.passHatK[most] ?? null)],
+  ];
+  const caption = "The chance that at least one of k trials of a task passes (pass@k), and that all k do (pass^k).";
+  return byCell("reliability", caption, most > 1 ? cells : [], columns);
+}
+
+function recovery(cells: CellSummary[]): PaperTable {
+  const struck = cells.filter((cell) => cell.recovery.trials > 0);
+  return byCell("recovery", "Success among the trials that an injected fault struck.", struck, [
+    ["Recovered", (cell) => percent(cell.recovery.mean)],
+    ["95% interval", (cell) => interval(cell.recovery, percent)],
+    ["Struck", (cell) => count(cell.recovery.trials, "trial")],
+  ]);
+}
+
+function differences({ cells, differences }: Summary): PaperTable {
+  const simulated = simulatedModels(cells);
+  return {
+    name: "differences",
+    caption:
+      "Paired differences in success, A minus B, in percentage points, on the tasks that both have. " +
+      "p is two-sided; Holm's correction is over the pairs under one heading.",
+    head: ["A", "B", "Tasks", "Difference", "95% interval", "p", "Holm p"],
+    align: ["left", "left", "right", "right", "right", "right", "right"],
+    sections: contests(differences).map((pairs) => ({
+      heading: contestName({ ...pairs[0], simulated: simulated.has(pairs[0].model) }),
+      rows: pairs.map((pair) => [
+        pair.a,
+        pair.b,
+        integer(pair.tasks),
+        points(pair.diff),
+        interval(pair, points),
+        pValue(pair.p),
+        pValue(pair.pAdjusted),
+      ]),
+    })),
+  };
+}

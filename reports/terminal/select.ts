@@ -1,0 +1,40 @@
+import { InputError, unknownChoice } from "../../harness/pure/errors.ts";
+import { count } from "../../harness/pure/text.ts";
+import type { Trial } from "../../harness/store/format.ts";
+
+const fields = ["model", "suite", "faults", "strategy", "task", "repeat", "outcome"] as const;
+
+/** Which trials to take. Each is a value as trials.jsonl has it; a label's bare name stands for it with any parameters. */
+export type TrialFilter = Partial<Record<(typeof fields)[number], string | number>>;
+
+const MOST_CHOICES = 30;
+
+export const isFiltered = (filter: TrialFilter): boolean => fields.some((field) => filter[field] !== undefined);
+
+/** The trials that match. When none does, the error names the filter at fault and the values that it could take. */
+export function selectTrials(trials: Trial[], filter: TrialFilter): Trial[] {
+  let left = trials;
+  const applied: string[] = [];
+  for (const field of fields) {
+    if (filter[field] === undefined) continue;
+    const wanted = String(filter[field]);
+    const exact = trials.some((trial) => String(trial[field]) === wanted);
+    const takesParameters = field === "strategy" || field === "suite" || field === "faults";
+    const matches = (value: string) =>
+      value === wanted || (!exact && takesParameters && value.startsWith(`${wanted}:`));
+    const matching = left.filter((trial) => matches(String(trial[field])));
+    if (matching.length === 0) {
+      const valid = [...new Set(left.map((trial) => String(trial[field])))];
+      const more = valid.length > MOST_CHOICES ? `, and ${count(valid.length - MOST_CHOICES, "other")}` : "";
+      const shown = valid.slice(0, MOST_CHOICES);
+      throw new InputError(
+        exact || field === "outcome"
+          ? `no trial has ${[...applied, `--${field} ${wanted}`].join(" and ")}. Valid here: ${shown.join(", ")}${more}`
+          : unknownChoice(field, wanted, shown) + more,
+      );
+    }
+    left = matching;
+    applied.push(`--${field} ${wanted}`);
+  }
+  return left;
+}
