@@ -1,11 +1,11 @@
 import { count } from "../../harness/pure/text.ts";
 import { integer, percent, usd } from "../format.ts";
-import type { Standing } from "../statistics/summary-types.ts";
+import type { Standing, Summary } from "../statistics/summary-types.ts";
 
 /** Words, with the strategies' labels kept apart so that a page can colour them. */
 export type Sentence = (string | { strategy: string })[];
 
-export const plain = (sentence: Sentence): string =>
+const plain = (sentence: Sentence): string =>
   sentence.map((piece) => (typeof piece === "string" ? piece : piece.strategy)).join("");
 
 /** What a standing rests on: `game24, 40 tasks, faults flaky:rate=0.3`. */
@@ -59,4 +59,18 @@ export function findingsOf(standing: Standing): Sentence[] {
     : ["uses the fewest tokens", "tie for the fewest tokens"];
   const verdict = ` ${cheapest.length > 1 ? several : one}, at ${spent.amount} a trial.`;
   return [...sentences, ["Of these, ", ...list(cheapest), verdict]];
+}
+
+/** One standing for each model and fault profile: the total across suites, where there is one. */
+export function headlines({ standings }: Summary): Standing[] {
+  const key = ({ model, faults }: Standing) => JSON.stringify([model, faults]);
+  const totalled = new Set(standings.filter(({ suite }) => suite === null).map(key));
+  return standings.filter((standing) => standing.suite === null || !totalled.has(key(standing)));
+}
+
+/** A run's answer as plain text, a paragraph for each headline. */
+export function findings(summary: Summary): string[] {
+  return headlines(summary).map(
+    (standing) => `${standing.model} (${groundsOf(standing)}): ${findingsOf(standing).map(plain).join(" ")}`,
+  );
 }

@@ -4,7 +4,7 @@ import { packageFile } from "../../harness/pure/package.ts";
 import { printable } from "../../harness/pure/text.ts";
 import type { Run } from "../../harness/store/format.ts";
 import type { Summary } from "../statistics/summary-types.ts";
-import { findingsOf, groundsOf, plain } from "./findings.ts";
+import { findings } from "./findings.ts";
 import { packRun } from "./pack.ts";
 import { PAYLOAD_ID } from "./payload.ts";
 
@@ -41,11 +41,6 @@ export function renderPage(runs: { run: Run; summary: Summary }[]): string {
 
 /** The answer in words, for previews and artifact viewers that run no script. */
 function withoutScript({ run, summary }: { run: Run; summary: Summary }): string {
-  const lines = [
-    ...summary.warnings.map((warning) => warning.text),
-    ...summary.standings.map(
-      (standing) => `${standing.model} (${groundsOf(standing)}): ${findingsOf(standing).map(plain).join(" ")}`,
-    ),
-  ];
+  const lines = [...summary.warnings.map((warning) => warning.text), ...findings(summary)];
   return `<h1>${asText(run.manifest.name)}</h1>${lines.map((line) => `<p>${asText(line)}</p>`).join("\n")}`;
 }
