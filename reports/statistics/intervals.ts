@@ -29,6 +29,9 @@ function wilsonLow(rate: number, size: number): number {
   return rate ** 2 / (rate + pull + Math.sqrt(pull * (pull + 2 * rate * (1 - rate))));
 }
 
+/** The weight, in tasks, of the supposition that repeats always agree. */
+const CAUTION = 3;
+
 /**
  * How many independent trials would be as precise (Korn and Graubard): the number of tasks if repeats always
  * agree, and up to the number of trials if they are unrelated.
@@ -36,7 +39,10 @@ function wilsonLow(rate: number, size: number): number {
 function effectiveSize(scores: readonly number[], rate: number, trials: number): number {
   const tasks = scores.length;
   if (tasks === trials || tasks === 1 || rate === 0 || rate === 1) return tasks;
-  const estimated = Math.min(trials, (tasks * rate * (1 - rate)) / variance(scores));
+  // A small sample often misses the few tasks that always fail, so the spread is pulled towards its greatest value.
+  const greatest = rate * (1 - rate);
+  const spread = ((tasks - 1) * variance(scores) + CAUTION * greatest) / (tasks - 1 + CAUTION);
+  const estimated = Math.min(trials, (tasks * greatest) / spread);
   return Math.max(tasks, estimated * (normalCritical(ALPHA / 2) / studentCritical(ALPHA / 2, tasks - 1)) ** 2);
 }
 
@@ -46,7 +52,9 @@ export function amountInterval(values: readonly number[] | null, design: Design)
   const centre = mean(values);
   if (values.length < 2) return { ...unknown, mean: tidy(centre) };
   const margin = marginOfError(values, ALPHA / 2, design);
-  return { mean: tidy(centre), low: tidy(Math.max(0, centre - margin)), high: tidy(centre + margin) };
+  // Costs have a long upper tail, so the upper end is stretched as it would be on a log scale, by half at most.
+  const high = centre + margin * (1 + (margin < centre ? margin / centre : 1) / 2);
+  return { mean: tidy(centre), low: tidy(Math.max(0, centre - margin)), high: tidy(high) };
 }
 
 /** How far the true mean may lie to one side of the sample's: Student's t, widened if the size was not fixed. */

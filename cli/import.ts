@@ -1,0 +1,30 @@
+import { type Command, InvalidArgumentError } from "commander";
+import { printable } from "../harness/pure/text.ts";
+import type { ImportOptions } from "../study/import.ts";
+
+function columnFlag(text: string, earlier: Record<string, string> = {}): Record<string, string> {
+  const [, role, name] = /^([^=]+)=(.+)$/s.exec(text) ?? [];
+  if (!role || !name) throw new InvalidArgumentError("It must be ROLE=NAME, such as task=puzzle.");
+  return { ...earlier, [role]: name };
+}
+
+export function register(program: Command): void {
+  program
+    .command("import")
+    .description("Make a run of results from elsewhere, one row a trial")
+    .argument("<file>", "a CSV, TSV, JSONL, JSON or YAML file")
+    .requiredOption("--out <dir>", "the folder for the new run")
+    .option("--scorer <name>", "score each output against its target: auto, number, choice, exact, list or game24")
+    .option("--strategy <name>", "the strategy of rows that name none")
+    .option("--model <name>", "the model of rows that name none")
+    .option("--suite <name>", "the suite of rows that name none")
+    .option("--column <role=name>", "use a column with an unusual name, as in task=puzzle; repeatable", columnFlag)
+    .option("--no-report", "leave out the CSV files and the page")
+    .action(async (file: string, { column, ...options }: ImportOptions & { column?: Record<string, string> }) => {
+      const { importRun } = await import("../study/import.ts");
+      const { formatSummary } = await import("../reports/terminal/summary.ts");
+      const { dir, summary } = await importRun(file, { ...options, columns: column });
+      console.log(`${formatSummary(summary)}\n\n${printable(`Run: ${dir}`)}`);
+      if (!summary.complete) process.exitCode = 3;
+    });
+}
