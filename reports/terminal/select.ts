@@ -9,8 +9,6 @@ export type TrialFilter = Partial<Record<(typeof fields)[number], string | numbe
 
 const MOST_CHOICES = 30;
 
-export const isFiltered = (filter: TrialFilter): boolean => fields.some((field) => filter[field] !== undefined);
-
 /** The trials that match. When none does, the error names the filter at fault and the values that it could take. */
 export function selectTrials(trials: Trial[], filter: TrialFilter): Trial[] {
   let left = trials;

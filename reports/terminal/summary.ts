@@ -1,42 +1,21 @@
 import { count } from "../../harness/pure/text.ts";
 import { decimal, duration, integer, interval, percent } from "../format.ts";
-import { findingsOf, plain } from "../html/findings.ts";
-import type { CellSummary, Standing, Summary } from "../statistics/summary-types.ts";
-import {
-  caveat,
-  contestName,
-  contests,
-  failures,
-  outcomeName,
-  passed,
-  simulatedModels,
-  spending,
-} from "../tables/cells.ts";
+import { findings } from "../html/findings.ts";
+import type { CellSummary, Summary } from "../statistics/summary-types.ts";
+import { caveat, contestName, contests, failures, outcomeName, passed, spending } from "../tables/cells.ts";
 import { oneLine } from "../tables/text.ts";
 import { terminalTable } from "./table.ts";
 import { hanging } from "./wrap.ts";
 
-/** A run's results for a terminal: a table for each model, suite and fault profile, what it shows, and any warnings. */
-export function formatSummary({ cells, standings, warnings }: Summary): string {
-  const simulated = simulatedModels(cells);
-  const tables = contests(cells).map((rivals) => {
-    const { model, suite, faults } = rivals[0];
-    const standing = standings.find((one) => one.model === model && one.suite === suite && one.faults === faults);
-    return [...contest(rivals), ...(standing && standing.ranking.length > 1 ? findings(standing) : [])];
-  });
-  const totals = standings
-    .filter((standing) => standing.suite === null && standing.ranking.length > 1)
-    .map((total) => {
-      const suite = total.suites.join(" + ");
-      const name = contestName({ ...total, suite, simulated: simulated.has(total.model) });
-      return [oneLine(`${name} · ${count(total.tasks, "task")}`), ...findings(total)];
-    });
-  return [...tables, ...totals, warnings.flatMap((warning) => hanging("! ", oneLine(warning.text)))]
-    .flatMap((lines) => (lines.length > 0 ? lines.join("\n") : []))
-    .join("\n\n");
+/** A run's results for a terminal: a table for each model, suite and fault profile, what they show, and any warnings. */
+export function formatSummary(summary: Summary): string {
+  const sections = [
+    ...contests(summary.cells).map(contest),
+    findings(summary).flatMap((paragraph) => hanging("→ ", oneLine(paragraph))),
+    summary.warnings.flatMap((warning) => hanging("! ", oneLine(warning.text))),
+  ];
+  return sections.flatMap((lines) => (lines.length > 0 ? lines.join("\n") : [])).join("\n\n");
 }
-
-const findings = (standing: Standing) => hanging("→ ", oneLine(findingsOf(standing).map(plain).join(" ")));
 
 function contest(cells: [CellSummary, ...CellSummary[]]): string[] {
   const tasks = count(Math.max(...cells.map((cell) => cell.tasks)), "task");

@@ -1,0 +1,147 @@
+import { isObject } from "../../harness/pure/json.ts";
+import { count, printable } from "../../harness/pure/text.ts";
+import type { Manifest, Price } from "../../harness/store/format.ts";
+import { usd } from "../format.ts";
+import { known, sum } from "../statistics/sample.ts";
+import type { Summary } from "../statistics/summary-types.ts";
+import { escapeLatex } from "../tables/latex.ts";
+import { escapeMarkdown } from "../tables/markdown.ts";
+
+const REPRODUCE = "This command makes the run again:";
+
+export function methodsMarkdown(manifest: Manifest, summary: Summary): string {
+  const paragraph = escapeMarkdown(methods(manifest, summary));
+  if (manifest.command === undefined) return `${paragraph}\n`;
+  return `${paragraph} ${REPRODUCE}\n\n${printable(manifest.command).replace(/^/gm, "    ")}\n`;
+}
+
+export function methodsLatex(manifest: Manifest, summary: Summary): string {
+  // Labels and model ids are long words that TeX cannot hyphenate.
+  const paragraph = `{\\sloppy\n${escapeLatex(methods(manifest, summary))}`;
+  if (manifest.command === undefined) return `${paragraph}\\par}\n`;
+  const command = `\\begin{flushleft}\\ttfamily\\small\n${escapeLatex(manifest.command)}\n\\end{flushleft}`;
+  return `${paragraph} ${REPRODUCE}\\par}\n${command}\n`;
+}
+
+/** How the run was made and analysed, in plain text. It says only what the run recorded. */
+function methods(manifest: Manifest, summary: Summary): string {
+  const warnings = summary.warnings.map((warning) => warning.text);
+  return [
+    ...design(manifest, summary),
+    ...spending(manifest, summary),
+    ...analysis(manifest, summary),
+    ...warnings,
+  ].join(" ");
+}
+
+const list = (items: string[]) => new Intl.ListFormat("en-GB").format(items);
+
+/** `cot (version 1; beam = 2)`, with whichever details there are. */
+function detailed(label: string, details: (string | false)[]): string {
+  const given = details.filter(Boolean);
+  return given.length === 0 ? label : `${label} (${given.join("; ")})`;
+}
+
+function settings(values: Record<string, unknown>): string {
+  return Object.entries(values)
+    .map(([name, value]) => `${name} = ${typeof value === "string" ? value : JSON.stringify(value)}`)
+    .join(", ");
+}
+
+function design(manifest: Manifest, { cells }: Summary): string[] {
+  const strategies = manifest.strategies.map(({ label, version, params }) =>
+    detailed(label, [version !== null && `version ${version}`, settings(params)]),
+  );
+  const suites = manifest.suites.map(({ label, tasks, version, graderVersion, params, hash }) =>
+    detailed(label, [
+      count(tasks, "task"),
+      version !== null && `version ${version}`,
+      graderVersion !== null && `grader version ${graderVersion}`,
+      settings(params),
+      hash !== null && `content hash ${hash.slice(0, 12)}`,
+    ]),
+  );
+  const models = manifest.models.map(({ label, name, simulated, settings: sent }) => {
+    const own = cells.filter((cell) => cell.model === label);
+    const reported = [...new Set(own.flatMap((cell) => cell.reportedModels))];
+    return detailed(label, [
+      simulated && "simulated",
+      name !== label && name,
+      own.length === 0 && "for some purposes only",
+      !simulated && reported.length > 0 && `reported by the provider as ${list(reported)}`,
+      settings(sent),
+    ]);
+  });
+  const [from, to = from] = [manifest.startedAt.slice(0, 10), manifest.finishedAt?.slice(0, 10)];
+  const dates = from === to ? `on ${from} (UTC)` : `from ${from} to ${to} (UTC)`;
+  const origin = {
+    run: "The trials were run",
+    latency: "The trials were run one call at a time",
+    replay: "The trials were replayed from recorded replies",
+    import: "The results were produced elsewhere, and imported",
+  }[manifest.origin];
+  const seed = manifest.seed === null ? "" : `, with seed ${manifest.seed}`;
+  const trials = count(sum(cells.map((cell) => cell.trials)), "trial");
+  const faults = manifest.faults.map((profile) => profile.label);
+  const limits = manifest.study?.limits;
+  const skipped = cells
+    .filter((cell) => cell.notApplicable !== undefined)
+    .map((cell) => `${cell.strategy} on ${cell.suite}`);
+  return [
+    `We evaluated ${list(strategies)} on ${list(suites)}, using ${list(models)}.`,
+    `${origin} with stratbench ${manifest.stratbenchVersion} ${dates}${seed}${manifest.batch ? ", as batch requests" : ""}.`,
+    `Each task had ${manifest.origin === "import" ? "up to " : ""}${count(manifest.repeats, "trial")} in each condition, for ${trials} in all.`,
+    faults.some((label) => label !== "none") &&
+      `Tool faults were injected under the profiles ${list(faults)}, by seeded draws that were the same for every strategy.`,
+    isObject(limits) && settings(limits) !== "" && `Each trial was limited to ${settings(limits)}.`,
+    skipped.length > 0 && `Not applicable, and not run: ${list([...new Set(skipped)])}.`,
+  ].filter((sentence) => typeof sentence === "string");
+}
+
+function rates({ input, output, cacheRead, cacheWrite, tiers = [], source, date }: Price): string {
+  const exact = (dollars: number) => `$${Number(dollars.toPrecision(10))}`;
+  const long = tiers.map(
+    (tier) => `; ${exact(tier.input)} and ${exact(tier.output)} for a prompt above ${count(tier.above, "token")}`,
+  );
+  const cached = `${exact(cacheRead)} for cache reads, ${exact(cacheWrite)} for cache writes`;
+  return `${exact(input)} for input, ${exact(output)} for output, ${cached}${long.join("")} (source: ${[source, date].filter(Boolean).join(", ")})`;
+}
+
+function spending({ models, origin }: Manifest, { cells, simulated }: Summary): string[] {
+  const prices = models.flatMap(({ label, price }) =>
+    price ? `A million tokens of ${label} were priced at ${rates(price)}.` : [],
+  );
+  const totals = known(cells.filter((cell) => cell.trials > 0).map((cell) => cell.costUsd.total));
+  return [
+    ...prices,
+    ...(totals && !simulated ? [`The trials cost ${usd(sum(totals))} in all.`] : []),
+    ...(origin === "import"
+      ? []
+      : ["Latency is a trial's critical path through its model calls and tool calls, without queueing or retries."]),
+  ];
+}
+
+function analysis({ stopEarly }: Manifest, { differences }: Summary): string[] {
+  const [success, amounts, paired] = stopEarly
+    ? [
+        "betting confidence sequences (Waudby-Smith and Ramdas)",
+        "Student's t, widened by Robbins' normal mixture boundary",
+        "an always-valid betting test, with confidence sequences for the difference",
+      ]
+    : [
+        "Wilson's score method on the effective sample size (Korn and Graubard)",
+        "Student's t",
+        "a two-sided sign-flip permutation test (McNemar's exact test when there is one repeat), with Tango's score interval for the difference",
+      ];
+  return [
+    "The task is the unit of analysis, with repeats averaged within it.",
+    "Trials that ended in an error of the provider or the task are left out of rates and means.",
+    `The 95% intervals use ${success} for success, and ${amounts} for cost, calls and mean latency.`,
+    ...(differences.length === 0
+      ? []
+      : [
+          `Strategies were compared on the tasks that they share, by ${paired}.`,
+          "Holm's correction was applied over the pairs of each model, suite and fault profile, at a level of 5%.",
+        ]),
+  ];
+}

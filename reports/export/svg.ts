@@ -1,0 +1,27 @@
+import * as vega from "vega";
+import { compile, type TopLevelSpec } from "vega-lite";
+import { textWidth } from "./font.ts";
+
+interface TextItem {
+  fontSize?: number;
+  fontWeight?: string | number;
+  limit?: number;
+}
+
+// Vega's types leave out this hook. Without a canvas or the hook, it guesses labels half as wide again as they are.
+const { textMetrics } = vega as unknown as { textMetrics: { width(item: TextItem, text: unknown): number } };
+
+function measure({ fontSize = 11, fontWeight, limit }: TextItem, text: unknown): number {
+  return Math.min(textWidth(String(text ?? "").trim(), fontWeight) * fontSize, limit || Number.POSITIVE_INFINITY);
+}
+
+/** Draws a Vega-Lite chart with no browser. */
+export async function toSvg(spec: TopLevelSpec): Promise<string> {
+  textMetrics.width = measure;
+  const view = new vega.View(vega.parse(compile(spec).spec), { renderer: "none" });
+  try {
+    return await view.toSVG();
+  } finally {
+    view.finalize();
+  }
+}

@@ -1,0 +1,84 @@
+import { readFileSync } from "node:fs";
+import { packageFile } from "../../harness/pure/package.ts";
+import { count } from "../../harness/pure/text.ts";
+import { inks, type Look, looks, type Scheme } from "../charts/theme.ts";
+import { toSvg } from "../export/svg.ts";
+import type { Table } from "../tables/table.ts";
+import { oneLine } from "../tables/text.ts";
+import { historyCharts } from "./chart.ts";
+import type { History } from "./history-types.ts";
+import { type Panel, panelsOf } from "./panels.ts";
+import { notesOf, panelTable, runsTable } from "./tables.ts";
+
+const text = (value: string) => oneLine(value).replace(/[&<>"]/g, (character) => `&#${character.charCodeAt(0)};`);
+
+/** One HTML file with no script and no need of a network. */
+export async function renderHistory({ runs, maxDrop }: History): Promise<string> {
+  const panels = panelsOf(runs);
+  const strategies = [...new Set(panels.flatMap(strategiesOf))];
+  const look = looks(strategies, "light");
+  const sections = await Promise.all(panels.map((panel) => section(panel, look)));
+  const title = `History of ${count(runs.length, "run")}${runs.some((run) => run.summary.simulated) ? " (simulated)" : ""}`;
+  return `<!doctype html>
+<html lang="en">
+<head>
+<meta charset="utf-8">
+<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<title>${title} · stratbench</title>
+<style>${readFileSync(packageFile("assets/history.css"), "utf8")}${darkCharts(strategies)}</style>
+</head>
+<body>
+<h1>${title}</h1>
+${notesOf(runs)
+  .map((note) => `<p class="note">${text(note)}</p>`)
+  .join("\n")}
+${table(runsTable(runs))}
+<p class="key">Whiskers are 95% intervals. Under each run is its worst verdict there against the first run:
+<span class="pass">✓ pass</span> (a drop of more than ${Number((maxDrop * 100).toPrecision(10))} points is ruled out),
+<span class="inconclusive">? inconclusive</span> or <span class="regression">✗ regression</span> (ringed).
+A dashed line marks a change in the model id that the provider reported.</p>
+${sections.join("\n")}
+</body>
+</html>
+`;
+}
+
+const strategiesOf = (panel: Panel) => [...new Set(panel.points.map((point) => point.cell.strategy))];
+
+async function section(panel: Panel, look: (strategy: string) => Look): Promise<string> {
+  const charts = await Promise.all(historyCharts(panel, look).map(toSvg));
+  const legend = strategiesOf(panel).map((strategy) => {
+    const { color, shape } = look(strategy);
+    return `<li><i class="${shape}" style="background: ${color}"></i>${text(strategy)}</li>`;
+  });
+  return `<section>
+<h2>${text(panel.title)}</h2>
+<ul class="legend">${legend.join("")}</ul>
+<div class="charts">${charts.join("")}</div>
+<details><summary>Figures</summary>${table(panelTable(panel))}</details>
+</section>`;
+}
+
+function table({ head, align = [], rows }: Table): string {
+  const cell = (tag: string) => (value: string, column: number) => {
+    const kind = /^(pass|inconclusive|regression)$/.test(value) && column > 3 ? value : (align[column] ?? "left");
+    return `<${tag} class="${kind}">${text(value)}</${tag}>`;
+  };
+  const body = rows.map((row) => `<tr>${row.map(cell("td")).join("")}</tr>`).join("\n");
+  return `<div class="table"><table><tr>${head.map(cell("th")).join("")}</tr>\n${body}</table></div>`;
+}
+
+/** The charts are drawn once, for a light page. These rules swap each colour for its dark twin. */
+function darkCharts(strategies: string[]): string {
+  const colors = (scheme: Scheme) => [
+    ...Object.values(inks[scheme]),
+    ...strategies.map(looks(strategies, scheme)).map(({ color }) => color),
+  ];
+  const dark = colors("dark");
+  const rules = colors("light").map(
+    (light, index) =>
+      `[fill="${light}"]{fill:${dark[index]}}[stroke="${light}"]{stroke:${dark[index]}}[style*="${light}"]{background:${dark[index]}!important}`,
+  );
+  return `@media (prefers-color-scheme: dark){${[...new Set(rules)].join("")}}`;
+}

@@ -1,0 +1,48 @@
+import { cellId } from "../../harness/store/format.ts";
+import type { CellComparison } from "../compare/comparison-types.ts";
+import { groupBy } from "../statistics/sample.ts";
+import type { CellSummary, Summary } from "../statistics/summary-types.ts";
+import { contestName } from "../tables/cells.ts";
+import type { HistoryRun } from "./history-types.ts";
+
+/** A cell of one run. `place` counts the runs from 1. */
+export interface Point {
+  place: number;
+  run: HistoryRun;
+  cell: CellSummary;
+  comparison: CellComparison | undefined;
+}
+
+/** What is charted together: a line for each strategy, on one suite and fault profile. */
+export interface Panel {
+  title: string;
+  simulated: boolean;
+  /** The model differs from run to run. */
+  acrossModels: boolean;
+  points: Point[];
+}
+
+export const modelsOf = ({ cells }: Summary): string[] => [...new Set(cells.map((cell) => cell.model))];
+
+/**
+ * A line goes on across a change of model while each run has just one; otherwise each model has its own panel.
+ * Simulated and live results never share a panel.
+ */
+export function panelsOf(runs: HistoryRun[]): Panel[] {
+  const byModel = runs.some((run) => modelsOf(run.summary).length > 1);
+  const points = runs.flatMap((run, index) => {
+    const comparisons = new Map(run.comparison?.comparisons.map((one) => [cellId(one), one]));
+    return run.summary.cells
+      .filter((cell) => cell.trials > 0)
+      .map((cell) => ({ place: index + 1, run, cell, comparison: comparisons.get(cellId(cell)) }));
+  });
+  const groups = groupBy(points, ({ cell }) =>
+    JSON.stringify([byModel && cell.model, cell.simulated, cell.suite, cell.faults]),
+  );
+  return [...groups.values()].map((points) => {
+    const [{ cell }] = points as [Point];
+    const models = new Set(points.map((point) => point.cell.model)).size;
+    const title = contestName(models > 1 ? { ...cell, model: `${models} models` } : cell);
+    return { title, simulated: cell.simulated, acrossModels: models > 1, points };
+  });
+}

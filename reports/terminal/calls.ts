@@ -1,0 +1,123 @@
+import type { Block, Message } from "../../harness/contracts/provider.ts";
+import { count, truncate } from "../../harness/pure/text.ts";
+import type { ModelEvent, ToolEvent, TraceEvent } from "../../harness/store/events.ts";
+import { tokensIn } from "../charts/scope.ts";
+import { duration, usd } from "../format.ts";
+import { oneLine } from "../tables/text.ts";
+import { WIDTH, wrap } from "./wrap.ts";
+
+const GUTTER = 11;
+const MOST_LINES = 40;
+const MOST_CHARACTERS = 20_000;
+
+/** What the timeline and the list of calls both call an event: `#3 plan`. */
+export type Names = Map<number, string>;
+
+export function namesOf(trace: TraceEvent[]): Names {
+  const timed = trace.filter((event) => event.type !== "note");
+  const what = (event: (typeof timed)[number]) =>
+    event.type === "model" ? event.purpose : event.type === "tool" ? `${event.tool}()` : "wait";
+  return new Map(timed.map((event, place) => [event.seq, oneLine(`#${place + 1} ${what(event)}`)]));
+}
+
+export function toolStatus({ ok, fault }: ToolEvent): string {
+  return [...(ok ? [] : ["✗ failed"]), ...(fault ? [`injected fault: ${fault}`] : [])].join(", ");
+}
+
+/** Text beside a labelled bar, which keeps a model's words apart from ours. Unless `full`, a long text loses its middle. */
+export function quote(label: string, text: string, full: boolean): string[] {
+  const kept = full ? text : truncate(text, MOST_CHARACTERS);
+  let lines = wrap(kept.replace(/^\n+/, "").trimEnd(), WIDTH - GUTTER - 2).map((line) => `│ ${line}`.trimEnd());
+  if (!full && lines.length > MOST_LINES + 1) {
+    const cut = `┆ ${count(lines.length - MOST_LINES, "more line")}; --full shows them`;
+    lines = [...lines.slice(0, MOST_LINES / 2), cut, ...lines.slice(-MOST_LINES / 2)];
+  }
+  return lines.map((line, index) => (index === 0 ? `  ${label}` : "").padEnd(GUTTER) + line);
+}
+
+/** Every call and note of a trial, in the order of issue. `model` is the cell's, which goes without saying. */
+export function callLines(trace: TraceEvent[], names: Names, model: string, full: boolean): string[] {
+  const shown = new Set<string>();
+  const prompt = (label: string, text: string) => quote(label, full ? text : withoutRepeats(text, shown), full);
+  const heading = (event: TraceEvent & { durationMs: number }, facts: (string | false | undefined)[]) => {
+    const timing = `at ${duration(event.at)} for ${duration(event.durationMs)}`;
+    return ["", oneLine([names.get(event.seq), timing, ...facts].filter(Boolean).join(" · "))];
+  };
+
+  const said = (message: Message): string[] => {
+    if (message.role === "user") return prompt("user", message.text);
+    if (message.role === "assistant") return message.blocks.flatMap((block) => prompt("model", blockText(block)));
+    const results = message.results.flatMap((result) => prompt("result", result.text));
+    return [...results, ...(message.text === undefined ? [] : prompt("user", message.text))];
+  };
+
+  const modelCall = (event: ModelEvent): string[] => {
+    const { reply, continues, repeats } = event;
+    const tokens = tokensIn(reply.usage);
+    return [
+      ...heading(event, [
+        event.model !== model && event.model,
+        tokens !== null && count(tokens, "token"),
+        event.costUsd !== null && usd(event.costUsd),
+        event.reused && "reused",
+        event.failedAttempts > 0 && count(event.failedAttempts, "failed attempt"),
+        continues !== undefined && `goes on from ${names.get(continues)}`,
+        repeats !== undefined && `same prompt as ${names.get(repeats)}`,
+        reply.stop === "length" && "✗ cut off",
+        reply.stop === "refusal" && `✗ refused${reply.refusal ? ` (${reply.refusal})` : ""}`,
+      ]),
+      ...(event.system === undefined ? [] : prompt("system", event.system)),
+      ...(event.tools?.length ? prompt("tools", event.tools.map((tool) => tool.name).join(", ")) : []),
+      ...event.messages.flatMap(said),
+      ...reply.blocks.flatMap((block) => quote(blockLabels[block.type], blockText(block), full)),
+    ];
+  };
+
+  return trace.flatMap((event) => {
+    switch (event.type) {
+      case "model":
+        return modelCall(event);
+      case "tool":
+        return [
+          ...heading(event, [toolStatus(event)]),
+          ...quote("input", JSON.stringify(event.input), full),
+          ...quote("result", event.text, full),
+        ];
+      case "wait":
+        return heading(event, []);
+      default:
+        return event.note.kind === "text" ? ["", ...quote("note", event.note.text, full)] : [];
+    }
+  });
+}
+
+const blockLabels = { text: "reply", thinking: "thinking", tool_call: "calls", opaque: "reply" };
+
+function blockText(block: Block): string {
+  if (block.type === "opaque") return "(a block that only the provider can read)";
+  return block.type === "tool_call" ? `${block.name} ${JSON.stringify(block.input)}` : block.text;
+}
+
+/** Strategies send the same instructions again and again. A long stretch that the trial has already shown is folded. */
+function withoutRepeats(text: string, shown: Set<string>): string {
+  const lines = text.split(/\r?\n/);
+  const kept: string[] = [];
+  let stretch: string[] = [];
+  const close = () => {
+    const again = stretch.join("\n");
+    if (stretch.length > 3 || again.length > 2 * WIDTH) kept.push(`[${count(stretch.length, "line")} shown above]`);
+    else if (stretch.length > 0) kept.push(again);
+    stretch = [];
+  };
+  for (const line of lines) {
+    if (shown.has(line)) {
+      stretch.push(line);
+      continue;
+    }
+    close();
+    kept.push(line);
+  }
+  close();
+  for (const line of lines) shown.add(line);
+  return kept.join("\n");
+}

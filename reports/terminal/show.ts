@@ -1,0 +1,86 @@
+import { count } from "../../harness/pure/text.ts";
+import type { TraceEvent } from "../../harness/store/events.ts";
+import type { Trial } from "../../harness/store/format.ts";
+import { readRun, readTraces } from "../../harness/store/read.ts";
+import { tokensIn } from "../charts/scope.ts";
+import { duration, integer, usd } from "../format.ts";
+import { contestName } from "../tables/cells.ts";
+import { oneLine } from "../tables/text.ts";
+import { plansOf } from "../trace/plans.ts";
+import { treesOf } from "../trace/trees.ts";
+import { callLines, namesOf, quote } from "./calls.ts";
+import { planLines, timelineLines, treeLines } from "./diagrams.ts";
+import { selectTrials, type TrialFilter } from "./select.ts";
+import { terminalTable } from "./table.ts";
+import { WIDTH } from "./wrap.ts";
+
+/** What `show` takes. */
+export interface ShowOptions extends TrialFilter {
+  /** Give every matching trace, however many there are. */
+  all?: boolean;
+  /** Fold nothing: give long texts whole, and repeated prompts again. */
+  full?: boolean;
+}
+
+/** Up to this many matches are shown whole. Of more, a few are shown and some listed. */
+const MOST_TRACES = 10;
+const SAMPLE_TRACES = 3;
+const MOST_LISTED = 20;
+
+/** The traces of a run's matching trials, as terminal-safe text: a piece for each, then a list of any left out. */
+export function* show(dir: string, options: ShowOptions = {}): Generator<string> {
+  const { manifest, trials } = readRun(dir);
+  if (trials.length === 0) return yield "This run has no finished trial.";
+  const simulated = new Set(manifest.models.filter((model) => model.simulated).map((model) => model.label));
+  const matching = selectTrials(trials, options);
+  const shown = options.all || matching.length <= MOST_TRACES ? matching : matching.slice(0, SAMPLE_TRACES);
+  const traces = readTraces(dir, new Set(shown.map((trial) => trial.id)));
+  for (const trial of shown)
+    yield formatTrace(trial, traces.get(trial.id) ?? [], simulated.has(trial.model), options.full ?? false);
+  if (shown.length < matching.length) yield formatRest(matching, shown.length, simulated);
+}
+
+function formatTrace(trial: Trial, trace: TraceEvent[], simulated: boolean, full: boolean): string {
+  const names = namesOf(trace);
+  const tokens = tokensIn(trial.usage);
+  const used = [
+    trial.modelCalls !== null && count(trial.modelCalls, "model call"),
+    trial.toolCalls && count(trial.toolCalls, "tool call"),
+    tokens !== null && count(tokens, "token"),
+    trial.costUsd !== null && usd(trial.costUsd),
+    trial.latencyMs !== null && duration(trial.latencyMs),
+  ].filter(Boolean);
+  return [
+    "━".repeat(WIDTH),
+    oneLine(`${trial.strategy} on task ${trial.task}, repeat ${trial.repeat}: ${trial.outcome}`),
+    oneLine(contestName({ ...trial, simulated })),
+    ...(trace.length === 0 ? ["", "The run holds no trace of this trial."] : []),
+    ...callLines(trace, names, trial.model, full),
+    ...plansOf(trace).flatMap((plan) => planLines(plan, full)),
+    ...treesOf(trace).flatMap((tree) => treeLines(tree, full)),
+    ...timelineLines(trace, names),
+    "",
+    [`Outcome: ${trial.outcome}`, ...used].join(" · "),
+    ...(trial.answer === null ? [] : quote("answer", trial.answer, full)),
+    ...(trial.reason === null ? [] : quote("reason", trial.reason, full)),
+  ].join("\n");
+}
+
+function formatRest(matching: Trial[], shown: number, simulated: Set<string>): string {
+  const listed = matching.slice(shown, shown + MOST_LISTED);
+  const varies = (field: keyof Trial) => matching.some((trial) => trial[field] !== matching[0]?.[field]);
+  const fields = (["task", "strategy", "model", "suite", "faults", "repeat", "outcome"] as const).filter(varies);
+  const table = terminalTable({
+    head: fields,
+    rows: listed.map((trial) => fields.map((field) => String(trial[field]))),
+  });
+  const next = `The next ${listed.length}${listed.some((trial) => simulated.has(trial.model)) ? " (simulated)" : ""}:`;
+  return [
+    "━".repeat(WIDTH),
+    `${integer(matching.length)} trials match, and the first ${shown} are above. ${next}`,
+    "",
+    table,
+    "",
+    `Narrow them with ${fields.map((field) => `--${field}`).join(", ")}, or see every trace with --all.`,
+  ].join("\n");
+}
