@@ -33,7 +33,7 @@ export function packRun({ dir, manifest, trials }: Run, summary: Summary, traceB
   const index = trials.map((trial, row): IndexRow => {
     const { task, repeat, outcome, costUsd, usage, latencyMs } = trial;
     const cell = places.get(cellId(trial)) ?? -1;
-    return [cell, task, repeat, outcome, costUsd, tokensIn(usage), latencyMs, chunkOf.get(row) ?? null];
+    return [cell, task, repeat, outcome, costUsd, usage, latencyMs, chunkOf.get(row) ?? null];
   });
   const { study: _study, base: _base, cells: _cells, ...shown } = manifest;
   return { folder: basename(resolve(dir)), manifest: shown, summary, index: pack(JSON.stringify(index)), chunks };

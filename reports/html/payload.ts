@@ -27,7 +27,7 @@ export type IndexRow = [
   repeat: number,
   outcome: Outcome,
   costUsd: number | null,
-  tokens: number | null,
+  usage: Trial["usage"],
   latencyMs: number | null,
   /** The chunk that holds its detail, or null if that was left out. */
   chunk: number | null,

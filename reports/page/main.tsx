@@ -1,4 +1,12 @@
-import "./styles/page.css";
+import "./styles/base.css";
+import "./styles/report.css";
+import "./styles/tables.css";
+import "./styles/traces.css";
+import "./styles/graphs.css";
 import { render } from "preact";
+import { App } from "./app.tsx";
+import { loadReports } from "./report.ts";
 
-render(document.querySelector("noscript")?.textContent, document.body);
+loadReports().then((reports) =>
+  render(<App reports={reports} />, document.body.appendChild(document.createElement("div"))),
+);

@@ -1,0 +1,59 @@
+import { useContext, useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
+import embed from "vega-embed";
+import type { Figure } from "../charts/scope.ts";
+import type { Style } from "../charts/theme.ts";
+import { Appearance } from "./appearance.tsx";
+
+/** A ref for an element, and the style of a chart as wide as it. The width is 0 until the element is laid out. */
+export function useChartStyle() {
+  const ref = useRef<HTMLDivElement>(null);
+  const [width, setWidth] = useState(0);
+  useLayoutEffect(() => {
+    const measure = () => setWidth(ref.current?.clientWidth ?? 0);
+    measure();
+    addEventListener("resize", measure);
+    return () => removeEventListener("resize", measure);
+  }, []);
+  const { scheme } = useContext(Appearance);
+  const style: Style = { width, scheme, font: getComputedStyle(document.body).fontFamily };
+  return { ref, style };
+}
+
+/** Known before the figure is drawn, so that nothing moves when it is. */
+export function heightOf({ spec }: Figure): number {
+  const { height, padding } = spec as { height: number; padding: { top: number; bottom: number } };
+  return Math.ceil(height + padding.top + padding.bottom);
+}
+
+// Charts are drawn one to a task, so that the page answers clicks between them.
+let turn: Promise<unknown> = Promise.resolve();
+
+export function Chart({ figure }: { figure: Figure }) {
+  const host = useRef<HTMLDivElement>(null);
+  const [drawn, setDrawn] = useState<Figure>();
+  useEffect(() => {
+    let wanted = true;
+    let finalize = () => {};
+    const draw = async () => {
+      await new Promise((resolve) => setTimeout(resolve));
+      if (!wanted || !host.current) return;
+      // `ast` interprets expressions, and the page's own stylesheet replaces Vega's: the page's policy forbids both.
+      const options = { ast: true, actions: false, defaultStyle: false, tooltip: { disableDefaultStyle: true } };
+      ({ finalize } = await embed(host.current, figure.spec, { ...options, renderer: "svg" }));
+      if (wanted) setDrawn(figure);
+      else finalize();
+    };
+    turn = turn.then(draw).catch(reportError);
+    return () => {
+      wanted = false;
+      finalize();
+    };
+  }, [figure]);
+  return (
+    <figure data-figure={figure.id} aria-busy={drawn !== figure}>
+      <h3>{figure.title}</h3>
+      <div ref={host} style={{ height: `${heightOf(figure)}px` }} />
+      <figcaption>{figure.caption}</figcaption>
+    </figure>
+  );
+}

@@ -1,0 +1,41 @@
+import { useMemo } from "preact/hooks";
+import { type Figure, figures, type Selection } from "../charts/figures.ts";
+import { Chart, heightOf, useChartStyle } from "./chart.tsx";
+import type { Report } from "./report.ts";
+
+const GAP = 16;
+const TWO_COLUMNS_FROM = 820;
+/** A card's padding and border, left and right; and about the height of its title and caption. */
+const [CARD_SIDES, CARD_TEXT] = [42, 130];
+
+/** Every figure of the selection, each put in the shorter column. */
+export function Gallery({ report, selection }: { report: Report; selection: Selection }) {
+  const { ref, style } = useChartStyle();
+  const columns = useMemo(() => {
+    if (style.width === 0) return [];
+    const count = style.width < TWO_COLUMNS_FROM ? 1 : 2;
+    const width = Math.floor((style.width - GAP * (count - 1)) / count) - CARD_SIDES;
+    const all = figures(report.source, selection, { ...style, width });
+    const stacks = Array.from({ length: count }, (_, place) => ({ place, height: 0, figures: [] as Figure[] }));
+    // With one contest, the first screen has already shown its first figure.
+    for (const figure of report.summary.standings.length > 1 ? all : all.slice(1)) {
+      const shortest = stacks.reduce((a, b) => (b.height < a.height ? b : a));
+      shortest.figures.push(figure);
+      shortest.height += heightOf(figure) + CARD_TEXT;
+    }
+    return stacks;
+  }, [report, selection, style.width, style.scheme]);
+  return (
+    <div class="gallery" ref={ref} style={{ gap: `${GAP}px` }}>
+      {columns.map((column) => (
+        <div key={column.place}>
+          {column.figures.map((figure) => (
+            <div class="card" key={figure.id}>
+              <Chart figure={figure} />
+            </div>
+          ))}
+        </div>
+      ))}
+    </div>
+  );
+}

@@ -1,0 +1,57 @@
+import { count } from "../../harness/pure/text.ts";
+import { usd } from "../format.ts";
+import type { Report } from "./report.ts";
+
+const settings = (values: Record<string, unknown>) =>
+  Object.entries(values).map(([key, value]) => `${key}=${typeof value === "string" ? value : JSON.stringify(value)}`);
+
+const line = (label: string, facts: string[]) => (facts.length > 0 ? `${label} (${facts.join(", ")})` : label);
+
+/** What a reader needs to trust the run, or to make it again. */
+export function Provenance({ report: { manifest } }: { report: Report }) {
+  const models = manifest.models.map(({ label, simulated, price, settings: sent }) =>
+    line(label, [
+      ...(simulated ? ["simulated"] : []),
+      ...settings(sent),
+      price
+        ? `${usd(price.input)} in and ${usd(price.output)} out per million tokens, as of ${price.date}`
+        : "no price",
+    ]),
+  );
+  const facts: [string, string[]][] = [
+    ["Models", models],
+    ["Strategies", manifest.strategies.map(({ label, params }) => line(label, settings(params)))],
+    ["Suites", manifest.suites.map(({ label, tasks }) => line(label, [count(tasks, "task")]))],
+    [
+      "Design",
+      [[count(manifest.repeats, "repeat"), ...(manifest.seed === null ? [] : [`seed ${manifest.seed}`])].join(", ")],
+    ],
+    ["Spent", typeof manifest.spend?.usd === "number" && manifest.spend.usd > 0 ? [usd(manifest.spend.usd)] : []],
+    ["Made by", [`stratbench ${manifest.stratbenchVersion}, ${manifest.origin}, ${manifest.startedAt.slice(0, 10)}`]],
+  ];
+  return (
+    <section aria-label="About this run">
+      <header>
+        <h2>About this run</h2>
+      </header>
+      <dl class="provenance">
+        {facts
+          .filter(([, lines]) => lines.length > 0)
+          .map(([term, lines]) => (
+            <div key={term}>
+              <dt>{term}</dt>
+              <dd>{lines.join("\n")}</dd>
+            </div>
+          ))}
+        {manifest.command && (
+          <div>
+            <dt>Command</dt>
+            <dd>
+              <code>{manifest.command}</code>
+            </dd>
+          </div>
+        )}
+      </dl>
+    </section>
+  );
+}

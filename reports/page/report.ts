@@ -1,0 +1,53 @@
+import type { CellKey, Outcome } from "../../harness/store/format.ts";
+import type { Source } from "../charts/scope.ts";
+import { type Detail, type IndexRow, PAYLOAD_ID, type Packed, type Payload } from "../html/payload.ts";
+
+/** What the page knows of every trial. The rest is in its `Detail`, if that was not left out. */
+export type IndexedTrial = Source["trials"][number] &
+  CellKey & { row: number; task: string; repeat: number; outcome: Outcome; chunk: number | null };
+
+/** One run, unpacked. */
+export interface Report extends Omit<Payload, "index"> {
+  trials: IndexedTrial[];
+  /** Lists the strategies of every run in the page, so that each keeps its colour from run to run. */
+  source: Source;
+}
+
+async function unpack<T>(packed: Packed): Promise<T> {
+  const text = atob(packed);
+  const bytes = new Uint8Array(text.length).map((_, index) => text.charCodeAt(index));
+  return new Response(new Blob([bytes]).stream().pipeThrough(new DecompressionStream("gzip"))).json();
+}
+
+export function loadReports(): Promise<Report[]> {
+  const payloads: Payload[] = JSON.parse(document.getElementById(PAYLOAD_ID)?.textContent ?? "[]");
+  const strategies = payloads.flatMap(({ manifest }) => manifest.strategies);
+  return Promise.all(
+    payloads.map(async ({ index, ...payload }) => {
+      const { summary, manifest } = payload;
+      const trials = (await unpack<IndexRow[]>(index)).flatMap((entry, row): IndexedTrial[] => {
+        const [place, task, repeat, outcome, costUsd, usage, latencyMs, chunk] = entry;
+        const cell = summary.cells[place];
+        if (!cell) return [];
+        const { strategy, model, suite, faults } = cell;
+        const success = outcome === "error" ? null : outcome === "correct";
+        return [
+          { strategy, model, suite, faults, row, task, repeat, outcome, success, costUsd, usage, latencyMs, chunk },
+        ];
+      });
+      return { ...payload, trials, source: { summary, trials, manifest: { faults: manifest.faults, strategies } } };
+    }),
+  );
+}
+
+export async function loadDetail(report: Report, trial: IndexedTrial): Promise<Detail | undefined> {
+  const chunk = report.chunks[trial.chunk ?? -1];
+  return chunk ? (await unpack<Detail[]>(chunk)).find((detail) => detail.row === trial.row) : undefined;
+}
+
+/** A command line that shows, in the terminal, traces that the page lacks. */
+export function showCommand(report: Report, flags: Record<string, string> = {}): string {
+  const quoted = (word: string) => (/^[\w./:=,@+-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`);
+  const words = Object.entries(flags).flatMap(([flag, value]) => [`--${flag}`, value]);
+  return ["stratbench", "show", report.folder, ...words].map(quoted).join(" ");
+}

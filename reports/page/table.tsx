@@ -1,0 +1,148 @@
+import { useContext, useState } from "preact/hooks";
+import { count } from "../../harness/pure/text.ts";
+import { type Selection, within } from "../charts/scope.ts";
+import { decimal, duration, type Format, integer, interval, percent, usd } from "../format.ts";
+import type { CellSummary } from "../statistics/summary-types.ts";
+import { Appearance, Strategy } from "./appearance.tsx";
+
+interface Column {
+  name: string;
+  value(cell: CellSummary): number | null;
+  format: Format;
+}
+
+const measures: Column[] = [
+  { name: "Cost per trial", value: (cell) => cell.costUsd.mean, format: usd },
+  { name: "Cost per success", value: (cell) => cell.costPerSuccessUsd, format: usd },
+  { name: "Tokens", value: (cell) => cell.tokens.mean, format: integer },
+  { name: "Model calls", value: (cell) => cell.modelCalls.mean, format: decimal },
+  { name: "Tool calls", value: (cell) => cell.toolCalls.mean, format: decimal },
+  { name: "Latency p50", value: (cell) => cell.latencyMs.p50, format: duration },
+  { name: "Latency p95", value: (cell) => cell.latencyMs.p95, format: duration },
+];
+const facets = { Model: "model", Suite: "suite", Faults: "faults" } as const;
+type Key = (cell: CellSummary) => string | number | null;
+
+/** Unknown figures go last, whichever way the rest are sorted. */
+function sorted(cells: CellSummary[], key: Key, descending: boolean): CellSummary[] {
+  return cells.toSorted((one, other) => {
+    const [a, b] = [key(one), key(other)];
+    if (a === null || b === null) return Number(a === null) - Number(b === null);
+    const order = typeof a === "number" ? a - Number(b) : a.localeCompare(String(b), "en", { numeric: true });
+    return descending ? -order : order;
+  });
+}
+
+const bySuccess: Key = (cell) => cell.success.mean;
+
+export function CellTable({ cells, selection }: { cells: CellSummary[]; selection: Selection }) {
+  const [sort, setSort] = useState({ name: "Success", key: bySuccess, descending: true });
+  const [everything, setEverything] = useState(false);
+  const selected = cells.filter(within(selection));
+  const rows = sorted(everything ? cells : selected, sort.key, sort.descending);
+  const labels = Object.entries(facets).filter(([, key]) => new Set(rows.map((cell) => cell[key])).size > 1);
+  const columns = measures.filter((column) => rows.some((cell) => column.value(cell)));
+  const head = (name: string, key: Key, kind: "text" | "number") => {
+    const active = sort.name === name;
+    const descending = active ? !sort.descending : key === bySuccess;
+    return (
+      <th
+        key={name}
+        scope="col"
+        class={kind}
+        aria-sort={active ? (sort.descending ? "descending" : "ascending") : "none"}
+      >
+        <button type="button" onClick={() => setSort({ name, key, descending })}>
+          {name}
+        </button>
+      </th>
+    );
+  };
+  return (
+    <section aria-label="Results">
+      <header>
+        <h2>Results</h2>
+        {selected.length < cells.length && (
+          <label class="check">
+            <input type="checkbox" checked={everything} onChange={() => setEverything(!everything)} />
+            All {count(cells.length, "cell")}
+          </label>
+        )}
+      </header>
+      <div class="card scrolls">
+        <table class="cells">
+          <thead>
+            <tr>
+              {head("Strategy", (cell) => cell.strategy, "text")}
+              {labels.map(([name, key]) => head(name, (cell) => cell[key], "text"))}
+              {head("Success", bySuccess, "text")}
+              {head("Solved", (cell) => (cell.notApplicable ? null : cell.successes), "number")}
+              {columns.map((column) => head(column.name, column.value, "number"))}
+            </tr>
+          </thead>
+          <tbody>
+            {rows.map((cell) => (
+              <tr key={JSON.stringify([cell.strategy, cell.model, cell.suite, cell.faults])}>
+                <th scope="row">
+                  <Strategy label={cell.strategy} />
+                </th>
+                {labels.map(([name, key]) => (
+                  <td key={name}>{cell[key]}</td>
+                ))}
+                {cell.notApplicable ? (
+                  <td colSpan={columns.length + 2} class="inapplicable">
+                    n/a <small>{cell.notApplicable}</small>
+                  </td>
+                ) : (
+                  <Figures cell={cell} columns={columns} />
+                )}
+              </tr>
+            ))}
+          </tbody>
+        </table>
+      </div>
+      <p class="note">
+        Success has its 95% interval. Tokens and calls are means per trial. Cost per success includes what failures
+        spent.
+        {rows.some((cell) => cell.simulated) && " Results of sim: models are simulated."}
+      </p>
+    </section>
+  );
+}
+
+function Figures({ cell, columns }: { cell: CellSummary; columns: Column[] }) {
+  const { color } = useContext(Appearance).look(cell.strategy);
+  const { mean, low, high } = cell.success;
+  const caveats = [
+    ...(cell.errors > 0 ? [count(cell.errors, "error")] : []),
+    ...(cell.stoppedEarly ? ["stopped early"] : []),
+    ...(!cell.stoppedEarly && cell.trials < cell.planned ? [`${integer(cell.planned - cell.trials)} not run`] : []),
+  ];
+  return (
+    <>
+      <td>
+        <div class="rate">
+          <b>{percent(mean)}</b>
+          {mean !== null && low !== null && high !== null && (
+            <>
+              <span class="range" style={{ color }}>
+                <i style={{ left: `${low * 100}%`, right: `${100 - high * 100}%` }} />
+                <i style={{ left: `${mean * 100}%` }} />
+              </span>
+              <small>{interval(cell.success, percent)}</small>
+            </>
+          )}
+        </div>
+      </td>
+      <td class="number">
+        {integer(cell.successes)} of {integer(cell.scored)}
+        {caveats.length > 0 && <small class="caveat">{caveats.join(", ")}</small>}
+      </td>
+      {columns.map(({ name, value, format }) => (
+        <td key={name} class="number">
+          {format(value(cell))}
+        </td>
+      ))}
+    </>
+  );
+}

@@ -1,0 +1,47 @@
+import type { Outcome } from "../../harness/store/format.ts";
+import { type Selection, within } from "../charts/scope.ts";
+import type { IndexedTrial, Report } from "./report.ts";
+
+/** One task of a contest, with each strategy's repeats of it in order. */
+export interface TaskRow {
+  task: string;
+  trials: Map<string, IndexedTrial[]>;
+}
+
+export const outcomeName = (outcome: Outcome): string => outcome.replace("_", " ");
+
+export function tasksOf(report: Report, selection: Selection): TaskRow[] {
+  const rows = new Map<string, TaskRow>();
+  for (const trial of report.trials.filter(within(selection))) {
+    const row = rows.get(trial.task) ?? { task: trial.task, trials: new Map<string, IndexedTrial[]>() };
+    const repeats = row.trials.get(trial.strategy) ?? [];
+    repeats.push(trial);
+    rows.set(trial.task, row);
+    row.trials.set(trial.strategy, repeats);
+  }
+  for (const row of rows.values())
+    for (const repeats of row.trials.values()) repeats.sort((a, b) => a.repeat - b.repeat);
+  return [...rows.values()];
+}
+
+/** The share of the scored repeats that succeeded. */
+export function shareOf(repeats: IndexedTrial[]): number | null {
+  const scored = repeats.filter((trial) => trial.success !== null);
+  return scored.length === 0 ? null : scored.filter((trial) => trial.success).length / scored.length;
+}
+
+export function disagree({ trials }: TaskRow): boolean {
+  return new Set([...trials.values()].map(shareOf).filter((share) => share !== null)).size > 1;
+}
+
+/** What a click on a strategy's square opens: a failure if it had one, beside the first rival that fared otherwise. */
+export function pairFor(row: TaskRow, strategy: string, strategies: string[]) {
+  const own = row.trials.get(strategy) ?? [];
+  const carried = own.filter((trial) => trial.chunk !== null);
+  const trial = carried.find((trial) => !trial.success) ?? carried[0] ?? own[0];
+  const rivals = strategies.flatMap((other) =>
+    other === strategy ? [] : (row.trials.get(other)?.find(({ repeat }) => repeat === trial?.repeat) ?? []),
+  );
+  const rival = rivals.find(({ success }) => success !== trial?.success) ?? rivals[0];
+  return { task: row.task, repeat: String(trial?.repeat ?? 0), a: strategy, b: rival?.strategy };
+}

@@ -1,0 +1,63 @@
+import { useLayoutEffect, useRef } from "preact/hooks";
+import { Choice } from "../choice.tsx";
+import type { Report } from "../report.ts";
+import type { Route } from "../route.ts";
+import type { TaskRow } from "../tasks.ts";
+import { Pane } from "./pane.tsx";
+
+interface Props {
+  report: Report;
+  row: TaskRow;
+  route: Route;
+  go(route: Route): void;
+  onClose(): void;
+}
+
+/** One task, as two strategies met it. */
+export function TraceDialog({ report, row, route, go, onClose }: Props) {
+  const dialog = useRef<HTMLDialogElement>(null);
+  useLayoutEffect(() => dialog.current?.showModal(), []);
+  const strategies = [...row.trials.keys()];
+  const a = strategies.find((strategy) => strategy === route.a) ?? strategies[0];
+  const b = strategies.find((strategy) => strategy === route.b) ?? strategies.find((strategy) => strategy !== a);
+  const repeats = [...new Set([...row.trials.values()].flat().map((trial) => trial.repeat))].sort((x, y) => x - y);
+  const repeat = repeats.find((candidate) => String(candidate) === route.repeat) ?? repeats[0] ?? 0;
+  const simulated = report.summary.cells.some((cell) => cell.model === route.model && cell.simulated);
+  const pane = (side: "a" | "b", strategy: string | undefined) =>
+    strategy !== undefined && (
+      <Pane
+        report={report}
+        strategy={strategy}
+        strategies={strategies}
+        trial={row.trials.get(strategy)?.find((trial) => trial.repeat === repeat)}
+        onChoose={(chosen) => go({ ...route, a, b, [side]: chosen })}
+      />
+    );
+  return (
+    <dialog ref={dialog} aria-labelledby="task" onClose={onClose}>
+      <header>
+        <div>
+          <h2 id="task">Task {row.task}</h2>
+          <p>
+            {[`${route.model}${simulated ? " (simulated)" : ""}`, route.suite, `faults ${route.faults}`].join(" · ")}
+          </p>
+        </div>
+        {repeats.length > 1 && (
+          <Choice
+            name="Repeat"
+            options={repeats.map(String)}
+            value={String(repeat)}
+            onChoose={(chosen) => go({ ...route, repeat: chosen })}
+          />
+        )}
+        <button type="button" class="button" onClick={() => dialog.current?.close()}>
+          Close
+        </button>
+      </header>
+      <div class="panes">
+        {pane("a", a)}
+        {pane("b", b)}
+      </div>
+    </dialog>
+  );
+}

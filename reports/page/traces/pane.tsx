@@ -1,0 +1,130 @@
+import { useContext, useEffect, useMemo, useState } from "preact/hooks";
+import type { TraceEvent } from "../../../harness/store/events.ts";
+import type { Trial } from "../../../harness/store/format.ts";
+import { tokensIn } from "../../charts/scope.ts";
+import { duration, integer, usd } from "../../format.ts";
+import type { Detail } from "../../html/payload.ts";
+import { plansOf } from "../../trace/plans.ts";
+import { treesOf } from "../../trace/trees.ts";
+import { Appearance } from "../appearance.tsx";
+import { type IndexedTrial, loadDetail, type Report, showCommand } from "../report.ts";
+import { outcomeName } from "../tasks.ts";
+import { Plans } from "./plan.tsx";
+import { Timeline } from "./timeline.tsx";
+import { Trees } from "./tree.tsx";
+
+interface Props {
+  report: Report;
+  strategy: string;
+  strategies: string[];
+  trial: IndexedTrial | undefined;
+  onChoose(strategy: string): void;
+}
+
+/** One strategy's side of the dialog: its verdict, and how it got there. */
+export function Pane({ report, strategy, strategies, trial, onChoose }: Props) {
+  const { color, shape } = useContext(Appearance).look(strategy);
+  const [loaded, setLoaded] = useState<Detail>();
+  useEffect(() => {
+    let wanted = true;
+    if (trial) loadDetail(report, trial).then((detail) => wanted && setLoaded(detail));
+    return () => {
+      wanted = false;
+    };
+  }, [report, trial]);
+  const detail = loaded?.row === trial?.row ? loaded : undefined;
+  const tone = trial?.success === null ? "unknown" : trial?.success ? "good" : "bad";
+  return (
+    <section class="pane" aria-label={strategy} style={{ "--strategy": color }}>
+      <header>
+        <span class={`mark ${shape}`} style={{ background: color }} />
+        <select aria-label="Strategy" value={strategy} onChange={(event) => onChoose(event.currentTarget.value)}>
+          {strategies.map((option) => (
+            <option key={option} value={option}>
+              {option}
+            </option>
+          ))}
+        </select>
+        {trial && <span class={`tag ${tone}`}>{outcomeName(trial.outcome)}</span>}
+      </header>
+      {!trial && <p class="note">This repeat was not run.</p>}
+      {trial?.chunk === null && (
+        <p class="left-out">
+          This trace was left out to keep the page small. See it with{" "}
+          <code>{showCommand(report, { task: trial.task, strategy })}</code>.
+        </p>
+      )}
+      {trial && detail && (
+        <>
+          <Verdict trial={detail.trial} />
+          <Views key={detail.row} trace={detail.trace} />
+        </>
+      )}
+    </section>
+  );
+}
+
+function Verdict({ trial }: { trial: Trial }) {
+  const figures = [
+    ["Cost", trial.costUsd, usd],
+    ["Tokens", tokensIn(trial.usage), integer],
+    ["Model calls", trial.modelCalls, integer],
+    ["Tool calls", trial.toolCalls || null, integer],
+    ["Latency", trial.latencyMs, duration],
+  ] as const;
+  const words = [
+    ["Answer", trial.answer],
+    [trial.outcome === "correct" || trial.outcome === "wrong" ? "Grader" : "Reason", trial.reason],
+  ] as const;
+  return (
+    <>
+      <dl class="figures">
+        {figures.map(
+          ([name, value, format]) =>
+            value !== null && (
+              <div key={name}>
+                <dt>{name}</dt>
+                <dd>{format(value)}</dd>
+              </div>
+            ),
+        )}
+      </dl>
+      <dl class="verdict">
+        {words.map(
+          ([name, text]) =>
+            text && (
+              <div key={name}>
+                <dt>{name}</dt>
+                <dd>{text}</dd>
+              </div>
+            ),
+        )}
+      </dl>
+    </>
+  );
+}
+
+function Views({ trace }: { trace: TraceEvent[] }) {
+  const views = useMemo(() => {
+    const [plans, trees] = [plansOf(trace), treesOf(trace)];
+    return [
+      { name: "Timeline", content: <Timeline trace={trace} /> },
+      ...(plans.length > 0 ? [{ name: "Plan", content: <Plans plans={plans} /> }] : []),
+      ...(trees.length > 0 ? [{ name: "Search tree", content: <Trees trees={trees} /> }] : []),
+    ];
+  }, [trace]);
+  const [shown, setShown] = useState(0);
+  if (trace.length === 0) return <p class="note">The run holds no calls for this trial.</p>;
+  return (
+    <>
+      <div class="tabs">
+        {views.map(({ name }, place) => (
+          <button key={name} type="button" aria-pressed={place === shown} onClick={() => setShown(place)}>
+            {name}
+          </button>
+        ))}
+      </div>
+      {views[shown]?.content}
+    </>
+  );
+}

@@ -1,0 +1,90 @@
+import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
+import { layersOf, type Slot } from "../../trace/layers.ts";
+import type { Plan, PlanStep } from "../../trace/plans.ts";
+
+const tones = { accepted: "good", rejected: "bad", invalid: "bad" };
+const statusNames = { pending: "not run", done: "done", failed: "failed", earlier: "done earlier" };
+
+/** Each plan that was proposed, in order, with what it changed. */
+export function Plans({ plans }: { plans: Plan[] }) {
+  return plans.map((plan, place) => {
+    const added = plan.steps.filter((step) => step.added).map((step) => step.id);
+    const changes = [
+      ...(added.length > 0 ? [`Added ${added.join(", ")}.`] : []),
+      ...(plan.dropped.length > 0 ? [`Dropped ${plan.dropped.join(", ")}.`] : []),
+    ];
+    return (
+      <details key={place} class="plan" open={plan.status === "accepted" || place === plans.length - 1}>
+        <summary>
+          <b>{plan.revision === 0 ? "First plan" : `Revision ${plan.revision}`}</b>{" "}
+          <span class={`tag ${tones[plan.status]}`}>{plan.status}</span> {[...plan.reasons, ...changes].join(" ")}
+        </summary>
+        <Graph steps={plan.steps} />
+      </details>
+    );
+  });
+}
+
+/** The browser lays out the boxes, whatever their text; the edges are then drawn to where they landed. */
+function Graph({ steps }: { steps: PlanStep[] }) {
+  const layers = useMemo(() => layersOf(steps), [steps]);
+  const graph = useRef<HTMLDivElement>(null);
+  const [edges, setEdges] = useState("");
+  useLayoutEffect(() => {
+    const element = graph.current;
+    if (!element) return;
+    const observer = new ResizeObserver(() => setEdges(edgesOf(layers, element)));
+    observer.observe(element);
+    return () => observer.disconnect();
+  }, [layers]);
+  return (
+    <div class="scrolls">
+      <div class="graph" ref={graph}>
+        <svg aria-hidden="true">
+          <path d={edges} />
+        </svg>
+        {layers.map((layer, depth) => (
+          <div key={depth} class="layer">
+            {layer.map(({ step }, place) => (step ? <Step key={place} step={step} /> : <div key={place} />))}
+          </div>
+        ))}
+      </div>
+    </div>
+  );
+}
+
+function Step({ step }: { step: PlanStep }) {
+  const needs = step.dependsOn.length > 0 ? `\nafter ${step.dependsOn.join(", ")}` : "";
+  return (
+    <div
+      class={`step ${step.status} ${step.added ? "added" : ""}`}
+      title={`${step.description}\n${JSON.stringify(step.input)}${needs}`}
+    >
+      <b>{step.id}</b>
+      {step.tool !== step.id && <span>{step.tool}</span>}
+      <small>{`${step.added ? "added · " : ""}${statusNames[step.status]}`}</small>
+    </div>
+  );
+}
+
+function edgesOf(layers: Slot[][], graph: HTMLElement): string {
+  const boxes = [...graph.querySelectorAll(".layer")].map((layer) =>
+    ([...layer.children] as HTMLElement[]).map(({ offsetLeft, offsetTop, offsetWidth, offsetHeight }) => ({
+      x: offsetLeft + offsetWidth / 2,
+      top: offsetTop,
+      bottom: offsetTop + offsetHeight,
+    })),
+  );
+  const paths = layers.flatMap((layer, depth) =>
+    layer.flatMap(({ step, from }, place) =>
+      from.map((source) => {
+        const [a, b] = [boxes[depth - 1]?.[source], boxes[depth]?.[place]];
+        if (!a || !b) return "";
+        const [end, bend] = [b.top - 6, (a.bottom + b.top - 6) / 2];
+        const curve = `M${a.x} ${a.bottom}C${a.x} ${bend} ${b.x} ${bend} ${b.x} ${end}`;
+        return step ? `${curve}v5m-3.5 -4l3.5 4l3.5 -4` : `${curve}V${b.bottom}`;
+      }),
+    ),
+  );
+  return paths.join("");
+}

@@ -1,0 +1,81 @@
+import { useState } from "preact/hooks";
+import type { TraceEvent } from "../../../harness/store/events.ts";
+import { duration } from "../../format.ts";
+import { Exchange, gistOf, ToolUse } from "./exchange.tsx";
+
+type Timed = Exclude<TraceEvent, { type: "note" }>;
+
+/** A trial this short is shown opened. */
+const OPEN_UP_TO = 2;
+
+/** Every call on the trial's clock, so that parallel ones stand under each other. Each opens to what was said. */
+export function Timeline({ trace }: { trace: TraceEvent[] }) {
+  const timed = trace.filter((event) => event.type !== "note");
+  const end = timed.reduce((latest, event) => Math.max(latest, event.at + event.durationMs), 0);
+  const everything = () => new Set(timed.map((event) => event.seq));
+  const [opened, setOpened] = useState(() => (timed.length <= OPEN_UP_TO ? everything() : new Set<number>()));
+  const allOpen = opened.size === timed.length;
+  const toggle = (seq: number) => {
+    const next = new Set(opened);
+    if (!next.delete(seq)) next.add(seq);
+    setOpened(next);
+  };
+  return (
+    <div class="timeline">
+      <div class="ruler">
+        <button type="button" onClick={() => setOpened(allOpen ? new Set<number>() : everything())}>
+          {allOpen ? "Close all" : "Open all"}
+        </button>
+        <span>
+          <span>0</span>
+          <span>{duration(end)}</span>
+        </span>
+      </div>
+      <ol>
+        {trace.map((event) =>
+          event.type === "note" ? (
+            event.note.kind === "text" && (
+              <li key={event.seq} class="remark">
+                {event.note.text}
+              </li>
+            )
+          ) : (
+            <li key={event.seq}>
+              <Call event={event} end={end || 1} open={opened.has(event.seq)} onToggle={() => toggle(event.seq)} />
+              {opened.has(event.seq) && event.type === "model" && <Exchange event={event} trace={trace} />}
+              {opened.has(event.seq) && event.type === "tool" && <ToolUse event={event} />}
+            </li>
+          ),
+        )}
+      </ol>
+    </div>
+  );
+}
+
+function Call({ event, end, open, onToggle }: { event: Timed; end: number; open: boolean; onToggle(): void }) {
+  const failed = event.type === "tool" && !event.ok;
+  const name = event.type === "model" ? event.purpose : event.type === "tool" ? event.tool : "wait";
+  const span = { left: `${(event.at / end) * 100}%`, width: `${(event.durationMs / end) * 100}%` };
+  return (
+    <button
+      type="button"
+      class={`call ${event.type}`}
+      aria-expanded={open}
+      disabled={event.type === "wait"}
+      onClick={onToggle}
+    >
+      <span class="name">{name}</span>
+      <span class="track">
+        <i class={failed ? "failed" : ""} style={span} />
+      </span>
+      <span class="took">{duration(event.durationMs)}</span>
+      {event.type !== "wait" && (
+        <span class="gist">
+          {event.type === "tool" && event.fault && <span class="tag mixed">injected {event.fault}</span>}
+          {failed && <span class="tag bad">failed</span>}
+          {!open && gistOf(event)}
+        </span>
+      )}
+    </button>
+  );
+}
