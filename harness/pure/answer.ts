@@ -153,8 +153,13 @@ function closing(given: string): string | null {
   if (!/[\p{L}\p{N}]/u.test(value) || /(?::|\banswer is)\W{0,3}$/i.test(value)) return null;
   if (sentence === text) return value;
   if (/^(?:yes|no)[.!]$/i.test(sentences[0] ?? "") && line === text) return undress(sentences[0] ?? "");
-  const finished = /[.!]\W{0,3}$/.test(sentence);
-  const statesNumber = /\d/.test(sentence) && !/["<?]/.test(sentence);
-  const isBare = sentence === line && (soleNumeral(value) !== null || /^\(?[\p{L}]{1,30}\)?$/u.test(value));
-  return isBare || (finished && (CONCLUSION.test(sentence) || statesNumber)) ? value : null;
+  if (sentence === line && (soleNumeral(value) || isWord(value))) return value;
+  const isStatement = /[.!]\W{0,3}$/.test(sentence) && !sentence.includes("?");
+  const statesNumber = /\d/.test(sentence) && !/["<]/.test(sentence);
+  return isStatement && (CONCLUSION.test(sentence) || statesNumber) ? value : null;
+}
+
+/** One word or option letter, other than the first word of a sentence that never came. */
+function isWord(text: string): boolean {
+  return /^\(?\p{L}{1,30}\)?$/u.test(text) && !/^(?:the|an|and|but|so|then|now|we|it|this|let|step)$/i.test(text);
 }

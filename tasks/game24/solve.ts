@@ -32,8 +32,8 @@ function search(values: number[], count: number, level: number): Move[] | null {
     for (let j = i + 1; j < count; j++) {
       const first = values[i] as number;
       const second = values[j] as number;
-      const high = first > second ? first : second;
-      const low = first > second ? second : first;
+      const high = Math.max(first, second);
+      const low = Math.min(first, second);
       for (const { sign, level: needed } of operations) {
         if (needed > level) break;
         const result = apply(high, sign, low);

@@ -11,12 +11,12 @@ export function checkExact(answer: string, key: string): Verdict {
   return plainText(answer) === plainText(key) ? { correct: true } : { correct: false, reason: `expected ${key}` };
 }
 
-/** A list's items, in plain text. They may be parted by commas, semicolons, arrows or lines, and may be bulleted. */
+/** A list's items, in plain text. They may be parted by commas, semicolons, arrows, "and" or lines, and bulleted. */
 export function listItems(text: string): string[] {
   return undress(text)
     .replace(/^\[([\s\S]*)\]$/, "$1")
-    .split(/[,;\n→]|->/)
-    .map((item, at) => item.trim().replace(at ? /^(?:[-*•]|\d{1,3}[.)]|and|then) /i : /^(?:[-*•]|\d{1,3}[.)]) /, ""))
+    .split(/[,;\n→]|->| and /)
+    .map((item, at) => item.trim().replace(at ? /^(?:[-*•]|\d{1,3}[.)]|then) /i : /^(?:[-*•]|\d{1,3}[.)]) /, ""))
     .map(plainText)
     .filter(Boolean);
 }
@@ -25,7 +25,7 @@ export function listItems(text: string): string[] {
 export function checkList(answer: string, key: string): Verdict {
   let [given, wanted] = [listItems(answer), listItems(key)];
   if (given.length === 1 || wanted.length === 1) {
-    const words = (items: string[]) => items.flatMap((item) => item.split(" ")).filter((word) => word !== "and");
+    const words = (items: string[]) => items.flatMap((item) => item.split(" "));
     [given, wanted] = [words(given), words(wanted)];
   }
   const value = (item = "") => (/^0\d/.test(item) ? item : (soleNumeral(item)?.value.toFraction() ?? item));
