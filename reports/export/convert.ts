@@ -22,7 +22,9 @@ export function toPdf(svg: string, info: { Title: string; CreationDate: Date }):
   const size = (side: string) => Number(new RegExp(` ${side}="([\\d.]+)"`).exec(svg)?.[1]);
   const [width, height] = [size("width"), size("height")];
   const pdf = new PDFDocument({ size: [width, height], margin: 0, font: fontFiles.regular, pdfVersion: "1.4", info });
-  drawSvg(pdf, svg, 0, 0, {
+  // A dash with no gap is a solid line in SVG, and an error in pdfkit.
+  const solid = svg.replace(/ stroke-dasharray="[\d.]+,0"/g, "");
+  drawSvg(pdf, solid, 0, 0, {
     width,
     height,
     assumePt: true,

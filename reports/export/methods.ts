@@ -48,7 +48,7 @@ function settings(values: Record<string, unknown>): string {
     .join(", ");
 }
 
-function design(manifest: Manifest, { cells }: Summary): string[] {
+function design(manifest: Manifest, { cells, complete, stoppedEarly }: Summary): string[] {
   const strategies = manifest.strategies.map(({ label, version, params }) =>
     detailed(label, [version !== null && `version ${version}`, settings(params)]),
   );
@@ -82,7 +82,8 @@ function design(manifest: Manifest, { cells }: Summary): string[] {
   }[manifest.origin];
   const seed = manifest.seed === null ? "" : `, with seed ${manifest.seed}`;
   const trials = count(sum(cells.map((cell) => cell.trials)), "trial");
-  const faults = manifest.faults.map((profile) => profile.label);
+  const faults = manifest.faults.filter(({ profile }) => profile !== "none").map(({ label }) => label);
+  const even = complete && !stoppedEarly && manifest.origin !== "import";
   const limits = manifest.study?.limits;
   const skipped = cells
     .filter((cell) => cell.notApplicable !== undefined)
@@ -90,9 +91,9 @@ function design(manifest: Manifest, { cells }: Summary): string[] {
   return [
     `We evaluated ${list(strategies)} on ${list(suites)}, using ${list(models)}.`,
     `${origin} with stratbench ${manifest.stratbenchVersion} ${dates}${seed}${manifest.batch ? ", as batch requests" : ""}.`,
-    `Each task had ${manifest.origin === "import" ? "up to " : ""}${count(manifest.repeats, "trial")} in each condition, for ${trials} in all.`,
-    faults.some((label) => label !== "none") &&
-      `Tool faults were injected under the profiles ${list(faults)}, by seeded draws that were the same for every strategy.`,
+    `Each task had ${even ? "" : "up to "}${count(manifest.repeats, "trial")} in each condition, for ${trials} in all.`,
+    faults.length > 0 &&
+      `Tool faults were injected under ${list(faults)}, by seeded draws that were the same for every strategy.`,
     isObject(limits) && settings(limits) !== "" && `Each trial was limited to ${settings(limits)}.`,
     skipped.length > 0 && `Not applicable, and not run: ${list([...new Set(skipped)])}.`,
   ].filter((sentence) => typeof sentence === "string");

@@ -45,8 +45,8 @@ export function notesOf(runs: HistoryRun[]): string[] {
     [
       ...modelChanges.map(({ model, from, to }) =>
         from.length === 0
-          ? `The reported id of ${model} changed during the run: ${to.join(", ")}.`
-          : `The reported id of ${model} changed from ${from.join(", ")} to ${to.join(", ")}.`,
+          ? `The provider reported several ids for ${model}: ${to.join(", ")}.`
+          : `The reported model id changed from ${from.join(", ")} to ${to.join(", ")} (${model}).`,
       ),
       ...summary.warnings.map((warning) => warning.text),
       ...(comparison?.leftOut.length

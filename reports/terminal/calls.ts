@@ -4,6 +4,7 @@ import type { ModelEvent, ToolEvent, TraceEvent } from "../../harness/store/even
 import { tokensIn } from "../charts/scope.ts";
 import { duration, usd } from "../format.ts";
 import { oneLine } from "../tables/text.ts";
+import { folder } from "./fold.ts";
 import { WIDTH, wrap } from "./wrap.ts";
 
 const GUTTER = 11;
@@ -37,8 +38,8 @@ export function quote(label: string, text: string, full: boolean): string[] {
 
 /** Every call and note of a trial, in the order of issue. `model` is the cell's, which goes without saying. */
 export function callLines(trace: TraceEvent[], names: Names, model: string, full: boolean): string[] {
-  const shown = new Set<string>();
-  const prompt = (label: string, text: string) => quote(label, full ? text : withoutRepeats(text, shown), full);
+  const fold = folder();
+  const prompt = (label: string, text: string) => quote(label, full ? text : fold(text), full);
   const heading = (event: TraceEvent & { durationMs: number }, facts: (string | false | undefined)[]) => {
     const timing = `at ${duration(event.at)} for ${duration(event.durationMs)}`;
     return ["", oneLine([names.get(event.seq), timing, ...facts].filter(Boolean).join(" · "))];
@@ -96,28 +97,4 @@ const blockLabels = { text: "reply", thinking: "thinking", tool_call: "calls", o
 function blockText(block: Block): string {
   if (block.type === "opaque") return "(a block that only the provider can read)";
   return block.type === "tool_call" ? `${block.name} ${JSON.stringify(block.input)}` : block.text;
-}
-
-/** Strategies send the same instructions again and again. A long stretch that the trial has already shown is folded. */
-function withoutRepeats(text: string, shown: Set<string>): string {
-  const lines = text.split(/\r?\n/);
-  const kept: string[] = [];
-  let stretch: string[] = [];
-  const close = () => {
-    const again = stretch.join("\n");
-    if (stretch.length > 3 || again.length > 2 * WIDTH) kept.push(`[${count(stretch.length, "line")} shown above]`);
-    else if (stretch.length > 0) kept.push(again);
-    stretch = [];
-  };
-  for (const line of lines) {
-    if (shown.has(line)) {
-      stretch.push(line);
-      continue;
-    }
-    close();
-    kept.push(line);
-  }
-  close();
-  for (const line of lines) shown.add(line);
-  return kept.join("\n");
 }

@@ -43,11 +43,9 @@ export function planLines({ revision, status, reasons, steps, dropped }: Plan, f
     ...steps.flatMap(({ id, tool, input, description, dependsOn, status, added }) => {
       if (status === "earlier") return [];
       const after = dependsOn.length > 0 ? ` ← ${dependsOn.join(", ")}` : "";
-      const action = oneLine(`${tool} ${JSON.stringify(input)}`);
-      return [
-        ...hanging(`  ${added ? "+" : " "} ${stepMarks[status]} `, oneLine(`${id}: ${description}${after}`)),
-        ...hanging("        ", full ? action : truncate(action, 150)),
-      ];
+      const action = `${tool} ${JSON.stringify(input)}`;
+      const step = `${id}: ${full ? action : truncate(action, 150)}${after}${description && ` (${description})`}`;
+      return hanging(`  ${added ? "+" : " "} ${stepMarks[status]} `, oneLine(step));
     }),
     ...aside("dropped", dropped),
   ];

@@ -24,7 +24,7 @@ export interface ShowOptions extends TrialFilter {
 
 /** Up to this many matches are shown whole. Of more, a few are shown and some listed. */
 const MOST_TRACES = 10;
-const SAMPLE_TRACES = 3;
+const SAMPLE = { traces: 3, lines: 200 };
 const MOST_LISTED = 20;
 
 /** The traces of a run's matching trials, as terminal-safe text: a piece for each, then a list of any left out. */
@@ -33,14 +33,21 @@ export function* show(dir: string, options: ShowOptions = {}): Generator<string>
   if (trials.length === 0) return yield "This run has no finished trial.";
   const simulated = new Set(manifest.models.filter((model) => model.simulated).map((model) => model.label));
   const matching = selectTrials(trials, options);
-  const shown = options.all || matching.length <= MOST_TRACES ? matching : matching.slice(0, SAMPLE_TRACES);
-  const traces = readTraces(dir, new Set(shown.map((trial) => trial.id)));
-  for (const trial of shown)
-    yield formatTrace(trial, traces.get(trial.id) ?? [], simulated.has(trial.model), options.full ?? false);
-  if (shown.length < matching.length) yield formatRest(matching, shown.length, simulated);
+  const whole = options.all || matching.length <= MOST_TRACES;
+  const wanted = whole ? matching : matching.slice(0, SAMPLE.traces);
+  const traces = readTraces(dir, new Set(wanted.map((trial) => trial.id)));
+  let [shown, printed] = [0, 0];
+  for (const trial of wanted) {
+    if (!whole && printed > SAMPLE.lines) break;
+    const lines = traceLines(trial, traces.get(trial.id) ?? [], simulated.has(trial.model), options.full ?? false);
+    yield lines.join("\n");
+    shown++;
+    printed += lines.length;
+  }
+  if (shown < matching.length) yield formatRest(matching, shown, simulated);
 }
 
-function formatTrace(trial: Trial, trace: TraceEvent[], simulated: boolean, full: boolean): string {
+function traceLines(trial: Trial, trace: TraceEvent[], simulated: boolean, full: boolean): string[] {
   const names = namesOf(trace);
   const tokens = tokensIn(trial.usage);
   const used = [
@@ -63,7 +70,7 @@ function formatTrace(trial: Trial, trace: TraceEvent[], simulated: boolean, full
     [`Outcome: ${trial.outcome}`, ...used].join(" · "),
     ...(trial.answer === null ? [] : quote("answer", trial.answer, full)),
     ...(trial.reason === null ? [] : quote("reason", trial.reason, full)),
-  ].join("\n");
+  ];
 }
 
 function formatRest(matching: Trial[], shown: number, simulated: Set<string>): string {
@@ -77,7 +84,7 @@ function formatRest(matching: Trial[], shown: number, simulated: Set<string>): s
   const next = `The next ${listed.length}${listed.some((trial) => simulated.has(trial.model)) ? " (simulated)" : ""}:`;
   return [
     "━".repeat(WIDTH),
-    `${integer(matching.length)} trials match, and the first ${shown} are above. ${next}`,
+    `${integer(matching.length)} trials match, with ${count(shown, "trace")} above. ${next}`,
     "",
     table,
     "",

@@ -1,20 +1,46 @@
 import { count } from "../../harness/pure/text.ts";
+import { within } from "../charts/scope.ts";
 import { decimal, duration, integer, interval, percent } from "../format.ts";
-import { findings } from "../html/findings.ts";
-import type { CellSummary, Summary } from "../statistics/summary-types.ts";
-import { caveat, contestName, contests, failures, outcomeName, passed, spending } from "../tables/cells.ts";
+import { findingsOf } from "../html/findings.ts";
+import type { CellSummary, Standing, Summary } from "../statistics/summary-types.ts";
+import {
+  caveat,
+  contestName,
+  contests,
+  failures,
+  outcomeName,
+  passed,
+  simulatedModels,
+  spending,
+} from "../tables/cells.ts";
 import { oneLine } from "../tables/text.ts";
 import { terminalTable } from "./table.ts";
 import { hanging } from "./wrap.ts";
 
-/** A run's results for a terminal: a table for each model, suite and fault profile, what they show, and any warnings. */
-export function formatSummary(summary: Summary): string {
-  const sections = [
-    ...contests(summary.cells).map(contest),
-    findings(summary).flatMap((paragraph) => hanging("→ ", oneLine(paragraph))),
-    summary.warnings.flatMap((warning) => hanging("! ", oneLine(warning.text))),
-  ];
-  return sections.flatMap((lines) => (lines.length > 0 ? lines.join("\n") : [])).join("\n\n");
+/** A run's results for a terminal: a table for each model, suite and fault profile, what it shows, and any warnings. */
+export function formatSummary({ cells, standings, warnings }: Summary): string {
+  const contested = standings.filter((standing) => standing.ranking.length > 1);
+  const tables = contests(cells).map((rivals) => [
+    ...contest(rivals),
+    ...contested.filter(within(rivals[0])).flatMap(findings),
+  ]);
+  const totals = contested
+    .filter((standing) => standing.suites.length > 1)
+    .map((total) => {
+      const simulated = simulatedModels(cells).has(total.model);
+      const name = contestName({ ...total, suite: total.suites.join(" + "), simulated });
+      return [oneLine(`${name} · ${count(total.tasks, "task")}`), ...findings(total)];
+    });
+  return [...tables, ...totals, warnings.flatMap((warning) => hanging("! ", oneLine(warning.text)))]
+    .flatMap((lines) => (lines.length > 0 ? lines.join("\n") : []))
+    .join("\n\n");
+}
+
+function findings(standing: Standing): string[] {
+  const sentences = findingsOf(standing).map((pieces) =>
+    pieces.map((piece) => (typeof piece === "string" ? piece : piece.strategy)).join(""),
+  );
+  return hanging("→ ", oneLine(sentences.join(" ")));
 }
 
 function contest(cells: [CellSummary, ...CellSummary[]]): string[] {

@@ -3,9 +3,9 @@ import { printable } from "../../harness/pure/text.ts";
 /** The width that terminal output is laid out for. */
 export const WIDTH = 100;
 
-/** Text as terminal-safe lines, broken at spaces. A word longer than a line, such as a path, stays whole. */
+/** Text as terminal-safe lines, broken at spaces where it has any. */
 export function wrap(text: string, width = WIDTH): string[] {
-  const fitting = new RegExp(`(?:.{1,${width}}|[^ ]+)(?: +|$)`, "gsu");
+  const fitting = new RegExp(`.{1,${width}}(?: +|$)|.{1,${width}}`, "gsu");
   return printable(text.replaceAll("\r\n", "\n"))
     .replaceAll("\t", "  ")
     .split("\n")
