@@ -4,6 +4,7 @@ import { direct } from "../strategies/direct.ts";
 import { planAndSolve } from "../strategies/plan-and-solve.ts";
 import { planExecute } from "../strategies/plan-execute/index.ts";
 import { react } from "../strategies/react.ts";
+import { selfConsistency } from "../strategies/self-consistency.ts";
 import { selfRefine } from "../strategies/self-refine.ts";
 import { thinking } from "../strategies/thinking.ts";
 import { tot } from "../strategies/tot/index.ts";
@@ -17,5 +18,6 @@ export const builtInStrategies: Strategy[] = [
   tot,
   thinking,
   planAndSolve,
+  selfConsistency,
   selfRefine,
 ];

@@ -38,7 +38,7 @@ function failureLine({ step, input, error }: Failure): string {
 }
 
 function situation({ goal, tools }: Brief, { finished, failures }: Progress): string {
-  const model = `- ${MODEL}: A language model does what the task's description says, from the goal and the results that it depends on. Input: {}`;
+  const model = `- ${MODEL}: A language model does what the task's description says, from the goal and the results that it depends on.`;
   const results = finished.map((work) => resultLine(work, RESULT_PREVIEW));
   return paragraphs(
     `Goal:\n${goal}`,

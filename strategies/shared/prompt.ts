@@ -1,5 +1,5 @@
 import type { Prompt, ToolSpec } from "../../harness/contracts/provider.ts";
-import type { JsonObject } from "../../harness/pure/json.ts";
+import { isObject, type JsonObject } from "../../harness/pure/json.ts";
 
 /** The characters of a tool result that are shown while planning or searching. The closing call sees it whole. */
 export const RESULT_PREVIEW = 2000;
@@ -16,8 +16,13 @@ export function section(heading: string, lines: readonly string[]): string {
 
 /** A tool in one line, for a prompt that plans calls instead of making them. */
 export function toolLine({ name, description, inputSchema }: ToolSpec): string {
-  const { type: _, additionalProperties: __, ...schema } = inputSchema;
-  return `- ${name}: ${description} Input: ${JSON.stringify(schema)}`;
+  const { properties, required, $defs } = inputSchema;
+  const fields = Object.entries(isObject(properties) ? properties : {}).map(([field, schema]) => {
+    const needed = Array.isArray(required) && required.includes(field);
+    return `${field}${needed ? "" : " (optional)"} ${JSON.stringify(schema)}`;
+  });
+  if ($defs) fields.push(`where $defs is ${JSON.stringify($defs)}`);
+  return `- ${name}: ${description}${fields.length ? ` Input fields: ${fields.join(", ")}` : ""}`;
 }
 
 /** The JSON Schema of an object with these fields and no others. */

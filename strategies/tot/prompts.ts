@@ -1,6 +1,7 @@
 import type { Prompt } from "../../harness/contracts/provider.ts";
 import type { Brief } from "../../harness/contracts/runtime.ts";
 import type { ToolResult } from "../../harness/contracts/tool.ts";
+import type { JsonObject } from "../../harness/pure/json.ts";
 import { truncate } from "../../harness/pure/text.ts";
 import { jsonPrompt, objectOf, paragraphs, RESULT_PREVIEW, section, toolLine } from "../shared/prompt.ts";
 import type { Thought } from "./search.ts";
@@ -30,6 +31,11 @@ function calls(seen: readonly Seen[], length: number): string {
   return section("Calls already made", lines);
 }
 
+/** The bound stops a small model from listing options until it is cut off. */
+function optionsOf(items: JsonObject, n: number): JsonObject {
+  return objectOf({ options: { type: "array", items, minItems: 1, maxItems: n } });
+}
+
 function evaluation(context: string, step: Thought, question: string): Prompt {
   const text = paragraphs(
     context,
@@ -53,7 +59,7 @@ export function reasoningPrompts({ goal, answerFormat }: Brief, depth: number): 
           `Only in an option that completes the task: ${answerFormat}`,
           'Reply with JSON only: {"options": ["...", "..."]}',
         ),
-        objectOf({ options: { type: "array", items: { type: "string" } } }),
+        optionsOf({ type: "string" }, n),
       ),
     evaluate: (state, step) =>
       evaluation(
@@ -79,7 +85,7 @@ export function actingPrompts({ goal, tools }: Brief, seen: readonly Seen[]): Pr
             `Assume that planned calls succeed. Give the tool "${NO_TOOL}" if ${stop}.`,
           'Reply with JSON only: {"options": [{"tool": "...", "input": {}}]}',
         ),
-        objectOf({ options: { type: "array", items: option } }),
+        optionsOf(option, n),
       ),
     evaluate: (state, step) =>
       evaluation(

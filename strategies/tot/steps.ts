@@ -26,9 +26,8 @@ function listOf<T>(item: z.ZodType<T>) {
   return z.preprocess(unwrap, z.array(item.nullable().catch(null)));
 }
 
-const thoughts = listOf(
-  z.union([z.string(), z.record(z.string(), z.json()).transform((fields) => Object.values(fields).join(" "))]),
-);
+const wordsOf = (fields: object) => Object.values(fields).filter((value) => typeof value !== "object");
+const thoughts = listOf(z.union([z.string(), z.looseObject({}).transform((fields) => wordsOf(fields).join(" "))]));
 const actions = listOf(z.object({ tool: z.string().trim(), input: z.json().optional() }));
 
 export function readDeductions(reply: Reply): Deduction[] {

@@ -76,11 +76,13 @@ function plan({ prompt, calls, working, random, errs }: Scene): Block[] {
       }));
   const first = 1 + captures(prompt, /^- s(\d+):/gm).reduce((most, number) => Math.max(most, Number(number)), 0);
   const lastFinished = captures(prompt, /^- (s\d+): .*\n {2}Result:/gm).slice(-1);
-  const left = new Set<number>();
+  // Mending a draft is one step, however long the plan.
+  const risk = prompt.includes("Your last draft:") ? 1 / jobs.length : 1;
+  const omitted = new Set<number>();
   const tasks = jobs.flatMap(({ description, tool, input, after = [] }, at) => {
-    const slip = errs() && random.pick(["misname", "misname", "forget", "omit"]);
-    if (slip === "omit") left.add(at);
-    const needs = after.length ? after.filter((it) => !left.has(it)).map((it) => `s${first + it}`) : lastFinished;
+    const slip = errs(risk) && random.pick(["misname", "misname", "forget", "omit"]);
+    if (slip === "omit") omitted.add(at);
+    const needs = after.length ? after.filter((it) => !omitted.has(it)).map((it) => `s${first + it}`) : lastFinished;
     const depends_on = slip === "misname" ? [...needs, "previous"] : slip === "forget" ? [] : needs;
     return slip === "omit" ? [] : { id: `s${first + at}`, description, tool, input, depends_on };
   });

@@ -1,0 +1,16 @@
+import { planExecute } from "../../strategies/plan-execute/index.ts";
+import { byPurpose, play, RIGHT } from "./stage.ts";
+
+export const step = (id, tool, depends_on = [], input = {}) => ({
+  id,
+  description: `do ${tool}`,
+  tool,
+  input,
+  depends_on,
+});
+export const plan = (...tasks) => JSON.stringify({ goal: "the goal", tasks });
+export const APPROVED = '{"approved": true, "reasons": []}';
+
+/** Unless the script says otherwise, the critic approves and the answer is right. */
+export const playPlans = (script, tools, options = {}) =>
+  play(planExecute, byPurpose({ critique: APPROVED, answer: RIGHT, ...script }), { world: { tools }, ...options });

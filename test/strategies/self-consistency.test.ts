@@ -1,0 +1,42 @@
+import { expect, test } from "vitest";
+import { selfConsistency } from "../../strategies/self-consistency.ts";
+import { cutOff, declined, play, RIGHT } from "./stage.ts";
+
+const vote = (replies, options) => play(selfConsistency, replies, { params: { n: replies.length }, ...options });
+const chains = (...answers) => answers.map((answer) => `<answer>${answer}</answer>`);
+
+test("five chains run side by side, and the commonest answer wins", async () => {
+  const trial = await play(selfConsistency, chains(41, 42, 43, 42, 40));
+  expect(trial).toMatchObject({ answer: "42", modelCalls: 5, latencyMs: 1000 });
+  expect(trial.notes("text")[0].text).toBe("Votes: 2 for 42; 1 for 41; 1 for 43; 1 for 40");
+});
+
+test("spellings of one answer vote together", async () => {
+  expect((await vote(chains(7, 7, "1,000", "1000", "1000.0"))).answer).toBe("1,000");
+});
+
+test("a tie goes to the chain that was asked for first, not the one that came back first", async () => {
+  const slow = { text: RIGHT, serviceMs: 9000 };
+  expect((await vote([slow, ...chains(41, 41), slow])).answer).toBe("42");
+});
+
+test("chains that were cut off, declined or empty have no vote", async () => {
+  const lost = cutOff("<answer>41</answer>");
+  expect((await vote([lost, lost, declined, "", RIGHT])).answer).toBe("42");
+});
+
+test("with no votes the trial ends as its first chain did", async () => {
+  expect((await vote([declined, declined])).outcome).toBe("refused");
+  expect((await vote([cutOff("4"), cutOff("4")])).outcome).toBe("truncated");
+});
+
+test("a limit of three calls buys three chains", async () => {
+  expect(await vote(chains(41, 42, 42, 41, 41), { limits: { calls: 3 } })).toMatchObject({
+    answer: "42",
+    modelCalls: 3,
+  });
+});
+
+test("a token limit that has room for every chain is not left unused", async () => {
+  expect((await vote(chains(1, 2, 3, 4, 5), { limits: { tokens: 700 } })).modelCalls).toBe(5);
+});

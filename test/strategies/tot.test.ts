@@ -1,0 +1,125 @@
+import { describe, expect, test } from "vitest";
+import { tot } from "../../strategies/tot/index.ts";
+import { calculator } from "../../tasks/calculator.ts";
+import { byPurpose, cutOff, declined, failing, play, RIGHT, tool } from "./stage.ts";
+
+const options = (...given) => JSON.stringify({ options: given });
+const scoring = (scores) => (prompt) => `{"score": ${scores[prompt.match(/^Next step: (\S+)/m)[1]] ?? 0}}`;
+const grow = (script, rest) =>
+  play(tot, byPurpose({ propose: options("a", "b", "c"), evaluate: '{"score": 5}', answer: RIGHT, ...script }), rest);
+
+test.each([
+  [{}, 20],
+  [{ beam: 1 }, 12],
+  [{ beam: 3, depth: 4 }, 40],
+  [{ n: 2, depth: 2 }, 9],
+  [{ votes: 2 }, 35],
+  [{ search: "dfs" }, 12],
+])("with %o the search makes %i calls, and one closing call follows", async (params, calls) => {
+  const trial = await grow({}, { params });
+  expect(trial).toMatchObject({ outcome: "correct", modelCalls: calls + 1 });
+  expect(trial.asked.indexOf("answer")).toBe(calls);
+});
+
+test("a task of five steps is searched five deep, and an optional calculator changes nothing", async () => {
+  expect((await grow({}, { world: { steps: 5, tools: [calculator] } })).modelCalls).toBe(37);
+});
+
+test("a level's calls run side by side", async () => {
+  expect((await grow({})).latencyMs).toBe(7000);
+});
+
+test("duplicates are dropped before they are scored", async () => {
+  const trial = await grow({ propose: options("Add  4", "add 4 ", "Take 4") }, { params: { depth: 1 } });
+  expect(trial.prompts("evaluate")).toHaveLength(2);
+});
+
+test("the model's scores choose the answer, never the grader", async () => {
+  const propose = options(`right ${RIGHT}`, "wrong <answer>41</answer>");
+  const trial = await grow({ propose, evaluate: scoring({ wrong: 9, right: 4 }) });
+  expect(trial).toMatchObject({ outcome: "wrong", answer: "41", modelCalls: 3 });
+});
+
+test("a step that merely sounds like an answer does not finish its branch", async () => {
+  const trial = await grow({ propose: options("So far the answer is 6") }, { params: { depth: 1 } });
+  expect(trial).toMatchObject({ answer: "42", asked: ["propose", "evaluate", "answer"] });
+});
+
+test("the trace has the losing branches and the winning path, which the closing call is given", async () => {
+  const script = { propose: [options("a", "b"), options("c", "d")], evaluate: scoring({ a: 2, b: 8, c: 9, d: 1 }) };
+  const trial = await grow(script, { params: { beam: 1, depth: 2 } });
+  expect(trial.notes("node")).toMatchObject([
+    { round: 0, id: "0:1", parent: null, text: "a", score: 2, status: "pruned" },
+    { round: 0, id: "0:2", parent: null, text: "b", score: 8, status: "kept" },
+    { round: 0, id: "0:2.1", parent: "0:2", text: "c", score: 9, status: "kept" },
+    { round: 0, id: "0:2.2", parent: "0:2", text: "d", score: 1, status: "pruned" },
+  ]);
+  expect(trial.notes("path")).toEqual([{ kind: "path", round: 0, ids: ["0:2", "0:2.1"] }]);
+  expect(trial.prompts("answer")[0]).toContain("Step 1: b\nStep 2: c");
+});
+
+test.each(["beam", "dfs"])("a %s search averages the votes that it can read", async (search) => {
+  const script = { propose: options("a"), evaluate: ["Score: 9", "no idea", "Score: 4"] };
+  expect((await grow(script, { params: { search, votes: 3, depth: 1 } })).notes("node")[0].score).toBe(6.5);
+});
+
+test.each([
+  ['{"check": "4 + 5 is 9", "score": 7}', 7],
+  ["Score: 2. On reflection, **score: 8.5**", 8.5],
+  ["I give step 2 a 6/10.", 6],
+  ["10", 10],
+  ["Score: 0", 0],
+  ["Score: 85", null],
+  ["Score: -3", null],
+  ["It leaves 4 and 6", null],
+  [cutOff("Score: 1"), null],
+  [declined, null],
+])("the evaluation %o scores %s", async (evaluate, score) => {
+  const trial = await grow({ propose: options("a"), evaluate }, { params: { depth: 1 } });
+  expect(trial.notes("node")[0].score).toBe(score);
+  expect(trial.outcome).toBe("correct");
+});
+
+test.each([
+  '```json\n["a", "b"]\n```',
+  '{"steps": [{"step": "a"}, {"step": "b", "more": {"toString": 1}}, null]}',
+  "Ideas:\n1. a\n2) b",
+])("candidates are read from %o", async (propose) => {
+  const trial = await grow({ propose }, { params: { depth: 1 } });
+  expect(trial.notes("node").map(({ text }) => text)).toEqual(["a", "b"]);
+});
+
+test("with no candidates the closing call still answers", async () => {
+  expect(await grow({ propose: "Hmm." })).toMatchObject({ outcome: "correct", asked: ["propose", "answer"] });
+});
+
+test("a first proposal that is cut off or declined ends the trial as that, and a later one only ends its branch", async () => {
+  expect((await grow({ propose: cutOff(options(RIGHT)) })).outcome).toBe("truncated");
+  expect((await grow({ propose: declined })).outcome).toBe("refused");
+  expect((await grow({ propose: [options("a"), declined] })).outcome).toBe("correct");
+});
+
+describe("with tools", () => {
+  const world = { tools: [tool("a"), tool("b"), tool("c"), failing("bad", "it broke")] };
+  const calls = (...names) => options(...names.map((name) => ({ tool: name, input: {} })));
+
+  test("only the winning path is run, up to a failure, and the next search starts from what was seen", async () => {
+    const propose = [calls("b", "a"), calls("bad"), calls("c"), calls("b"), calls("none"), calls("none")];
+    const trial = await grow({ propose, evaluate: scoring({ a: 9, b: 5 }) }, { world, params: { beam: 1 } });
+    expect(trial).toMatchObject({ outcome: "correct", called: ["a", "bad", "b"] });
+    expect(trial.prompts("propose")[2]).not.toContain("a done");
+    expect(trial.prompts("propose")[3]).toMatch(/a done[\s\S]*it broke/);
+    expect(trial.prompts("answer")[0]).toContain("b done");
+    expect(trial.notes("path").map(({ round }) => round)).toEqual([0, 1, 2]);
+    expect(new Set(trial.notes("node").map(({ id }) => id)).size).toBe(7);
+  });
+
+  test("the rounds are bounded", async () => {
+    const trial = await grow({ propose: calls("bad") }, { world, params: { rounds: 2 } });
+    expect(trial).toMatchObject({ outcome: "correct", called: ["bad", "bad"] });
+  });
+
+  test("a call that was cut off is never run", async () => {
+    expect(await grow({ propose: cutOff(calls("a")) }, { world })).toMatchObject({ outcome: "truncated", called: [] });
+  });
+});
