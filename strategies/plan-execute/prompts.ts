@@ -95,7 +95,7 @@ export function answerPrompt({ goal, answerFormat }: Brief, progress: Progress, 
     section("Finished", results),
     section("Failed", progress.failures.map(failureLine)),
     section("Not done", progress.pending.map(stepLine)),
-    results.length ? "Answer from these results." : "Work step by step, then answer.",
+    results.length ? "Work step by step from these results, then answer." : "Work step by step, then answer.",
     answerFormat,
     mayReplan && "Only if more work is needed first, say what is missing between <replan> and </replan> instead.",
   );

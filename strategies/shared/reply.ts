@@ -5,6 +5,8 @@ import type { Reply } from "../../harness/contracts/runtime.ts";
 const MAX_NESTING = 50;
 /** Only this many of a reply's last bracketed spans are tried. */
 const MAX_SPANS = 20;
+/** Repair can take quadratic time, so JSON of more characters than this must be valid as it is. */
+const MAX_REPAIRED = 20_000;
 
 /** The reply was cut off or declined, so nothing in it may be acted on. */
 export function interrupted(reply: Reply): boolean {
@@ -37,7 +39,7 @@ export function readJson<T>(reply: Reply, shape: z.ZodType<T>): T | undefined {
 
 function repaired(span: string): unknown {
   try {
-    return JSON.parse(jsonrepair(span));
+    return JSON.parse(span.length > MAX_REPAIRED ? span : jsonrepair(span));
   } catch {
     return undefined;
   }

@@ -14,7 +14,12 @@ const params = z.object({
   n: z.int().min(1).max(20).default(3).describe("Candidates proposed at each node"),
   votes: z.int().min(1).max(20).default(1).describe("Scores averaged for each candidate"),
   threshold: z.number().min(0).max(10).default(5).describe("A depth-first search prunes a step that scores below it"),
-  rounds: z.int().min(1).max(50).optional().describe("Most searches on a task with tools; by default its steps plus 2"),
+  rounds: z
+    .int()
+    .min(1)
+    .max(50)
+    .optional()
+    .describe("Most searches on a task with tools; by default 8, or twice its steps if that is more"),
 });
 
 type Settings = Required<z.infer<typeof params>>;
@@ -32,7 +37,8 @@ export const tot = defineStrategy({
   solve(given, params) {
     const runtime = budgeted(given);
     const { steps, tools } = runtime.brief;
-    const settings = { ...params, depth: params.depth ?? Math.max(3, steps), rounds: params.rounds ?? steps + 2 };
+    const { depth = Math.max(3, steps), rounds = Math.max(8, 2 * steps) } = params;
+    const settings = { ...params, depth, rounds };
     // Only a task that cannot be solved without tools is given `wait`.
     return tools.some(({ name }) => name === "wait") ? act(runtime, settings) : reason(runtime, settings);
   },

@@ -101,7 +101,7 @@ export function answerPrompt({ goal, answerFormat }: Brief, path: readonly Thoug
     `Task:\n${goal}`,
     steps("Steps so far", path),
     calls(seen, Infinity),
-    seen.length ? "Answer from these results." : "Finish the task step by step.",
+    seen.length ? "Work step by step from these results, then answer." : "Finish the task step by step.",
     answerFormat,
   );
 }

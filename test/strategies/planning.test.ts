@@ -19,6 +19,7 @@ describe("the structural check", () => {
     ["a cycle", plan(step("x", "a", ["y"]), step("y", "a", ["z"]), step("z", "b", ["y"])), "a cycle: y -> z -> y"],
     ["a step that needs itself", plan(step("x", "a", ["x"])), "a cycle: x -> x"],
     ["too many tasks", plan(...Array.from({ length: 201 }, (_, n) => step(`s${n}`, "a"))), "more than 200"],
+    ["more broken JSON than is repaired", `{"tasks": [${'{"id": 1}'.repeat(3000)}]}`, "not a JSON plan"],
     ["endless nesting", `{"tasks": ${"[".repeat(50_000)}`, "not a JSON plan"],
   ])("sends a plan with %s back to the planner, unseen by the critic", async (_, bad, problem) => {
     const trial = await playPlans({ plan: [bad, good] }, tools);
@@ -49,6 +50,7 @@ test.each([
   ["after reasoning that holds another", `<think>${plan(step("s1", "b"))}</think>${good}`],
   ["before other JSON", `${good} The result will be {"ok": true}`],
   ["wrapped in an object", `{"plan": ${good}}`],
+  ["long but valid", plan({ ...step("s1", "a"), description: "x".repeat(30_000) })],
   ["a bare list", JSON.stringify([step("s1", "a")])],
   ["loosely written", "{steps: [{id: 1, tool: 'a', depends_on: null,},]}"],
   ["short of its last brackets", good.slice(0, -2)],

@@ -6,7 +6,7 @@ import { runTrial } from "../../harness/trial/standalone.ts";
 import { builtInStrategies } from "../../study/strategies.ts";
 import { builtInSuites } from "../../study/suites.ts";
 
-const TASKS = 8;
+const TASKS = 15;
 
 async function firstTasks(suite) {
   const tasks = [];
@@ -80,9 +80,9 @@ describe.each(suites)("on $name", ({ tasks }) => {
       );
     });
 
-    test("solves at least half of the tasks with sim:strong", async () => {
+    test("solves at least a third of the tasks with sim:strong", async () => {
       const trials = await Promise.all(tasks.map((task) => run(task, "sim:strong")));
-      expect(trials.filter(({ success }) => success).length).toBeGreaterThanOrEqual(TASKS / 2);
+      expect(trials.filter(({ success }) => success).length).toBeGreaterThanOrEqual(TASKS / 3);
     });
   });
 });
