@@ -75,7 +75,7 @@ export function amountCoverage(runs: number, { tasks, spread }: { tasks: number;
 /** How often the gate gives each verdict, at its default margin, when every cell truly fell by `drop`. */
 export function gateVerdicts(
   runs: number,
-  { tasks, repeats, cells = 1, drop = 0, maxDrop = 0.05 }: Size & { cells?: number; drop?: number; maxDrop?: number },
+  { tasks, repeats, cells = 1, drop = 0 }: Size & { cells?: number; drop?: number },
 ): Record<GateVerdict, number> {
   const [draws, solvers] = [random("gate", tasks, repeats, cells, drop), [solver(BASE_RATE), solver(BASE_RATE - drop)]];
   const cell = () => {
@@ -84,11 +84,10 @@ export function gateVerdicts(
       base: scores.map(([base = 0]) => base),
       next: scores.map(([, next = 0]) => next),
       design: "fixed" as const,
+      balanced: true,
     };
   };
-  const verdicts = times(runs, () =>
-    worstOf(gateSuccess(times(cells, cell), maxDrop).map((gate) => gate.successVerdict)),
-  );
+  const verdicts = times(runs, () => worstOf(gateSuccess(times(cells, cell), 0.05).map((gate) => gate.successVerdict)));
   const shareOf = (wanted: GateVerdict) => share(verdicts, (verdict) => verdict === wanted);
   return { pass: shareOf("pass"), regression: shareOf("regression"), inconclusive: shareOf("inconclusive") };
 }

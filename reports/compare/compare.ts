@@ -106,7 +106,9 @@ function judge(matches: Match[], options: CompareOptions & { maxDrop: number }, 
 
 function pairedOf(match: Match, figuresOf: (tasks: Trial[][]) => number[] | null): Paired | null {
   const [base, next] = (["base", "next"] as const).map((side) => figuresOf(match.tasks.map((task) => task[side])));
-  return base && next ? { base, next, design: match.base.design === "fixed" ? match.next.design : "sequential" } : null;
+  const design = match.base.design === "fixed" ? match.next.design : "sequential";
+  const balanced = match.tasks.every((task) => task.base.length === task.next.length);
+  return base && next ? { base, next, design, balanced } : null;
 }
 
 function amountChanges(matches: Match[], amount: Amount, margin: number | undefined): (AmountChange | null)[] {

@@ -9,6 +9,8 @@ export interface Paired {
   base: number[];
   next: number[];
   design: Design;
+  /** Both runs have as many repeats of each task. */
+  balanced: boolean;
 }
 
 /** New minus base for each task, with base first scaled by `factor`. */
@@ -30,7 +32,7 @@ export interface SuccessGate extends Omit<PairedTest, "pBelow"> {
 
 /** Judges success in all the cells together, since each one is another chance of a false alarm. */
 export function gateSuccess(cells: Paired[], maxDrop: number): SuccessGate[] {
-  const tests = cells.map((cell) => ({ cell, ...pairedTest(gapsOf(cell), cell.design) }));
+  const tests = cells.map((cell) => ({ cell, ...pairedTest(gapsOf(cell), cell.design, cell.balanced) }));
   const [twoSided, oneSided] = [holm(tests.map(({ p }) => p)), holm(tests.map(({ pBelow }) => pBelow))];
   return tests.map(({ cell, pBelow, ...test }, index) => {
     const [pAdjusted = 1, pWorse = 1] = [twoSided[index], oneSided[index]];

@@ -94,7 +94,7 @@ function evidenceOf({ successVerdict, atLeast, pWorse, tasksNeeded }: CellCompar
   const remedy = tasksNeeded
     ? `About ${count(tasksNeeded, "task")} like these, in all, would settle it.`
     : "No number of tasks like these would settle it: allow a wider margin.";
-  return [`A drop of up to ${pointsOf(-atLeast)} is possible, but none is shown (${p}). ${remedy}`];
+  return [`A drop of up to ${pointsOf(-atLeast)} is possible, but none is shown (${p}).`, remedy];
 }
 
 function flipsOf({ flipped }: CellComparison): string[] {

@@ -54,9 +54,9 @@ function onSharedTasks(entrants: Entrant[]): Entrant[] {
 function differencesOf(ground: Ground, entrants: Entrant[], design: Design): Difference[] {
   const pairs = entrants.flatMap((a, index) =>
     entrants.slice(index + 1).flatMap((b) => {
-      const gaps = gapsBetween(a, b);
+      const { gaps, balanced } = gapsBetween(a, b);
       if (gaps.length === 0) return [];
-      const { diff, low, high, p } = pairedTest(gaps, design);
+      const { diff, low, high, p } = pairedTest(gaps, design, balanced);
       const [aBetter, bBetter] = [gaps.filter((gap) => gap > 0).length, gaps.filter((gap) => gap < 0).length];
       return { ...ground, a: a.strategy, b: b.strategy, tasks: gaps.length, aBetter, bBetter, diff, low, high, p };
     }),
@@ -65,14 +65,17 @@ function differencesOf(ground: Ground, entrants: Entrant[], design: Design): Dif
   return pairs.map((pair, index) => ({ ...pair, pAdjusted: adjusted[index] ?? 1 }));
 }
 
-function gapsBetween(a: Entrant, b: Entrant): number[] {
+function gapsBetween(a: Entrant, b: Entrant): { gaps: number[]; balanced: boolean } {
   const gaps: number[] = [];
+  let balanced = true;
   for (const [suite, tasks] of a.suites)
     for (const [task, ours] of tasks) {
       const theirs = b.suites.get(suite)?.get(task);
-      if (theirs) gaps.push(scoreOf(ours) - scoreOf(theirs));
+      if (!theirs) continue;
+      gaps.push(scoreOf(ours) - scoreOf(theirs));
+      balanced &&= ours.length === theirs.length;
     }
-  return gaps;
+  return { gaps, balanced };
 }
 
 function standingOf(ground: Ground, entrants: Entrant[], tests: Difference[], design: Design): Standing {

@@ -1,7 +1,7 @@
 import { sequentialLowerBound, sequentialP } from "./betting.ts";
-import { normalCritical } from "./distributions.ts";
+import { normalCritical, normalTail } from "./distributions.ts";
 import { ALPHA, type Design } from "./intervals.ts";
-import { bisect, histogram, mean, tidy } from "./sample.ts";
+import { bisect, histogram, mean, sum, tidy } from "./sample.ts";
 import { signFlipTest } from "./sign-flip.ts";
 
 /** What the differences in success between two cells, one a task, say about the true difference. */
@@ -17,11 +17,19 @@ export interface PairedTest {
   pBelow: number;
 }
 
-/** Needs at least one difference. A sequential design needs them in the order in which the tasks were taken. */
-export function pairedTest(differences: readonly number[], design: Design): PairedTest {
+/**
+ * Needs at least one difference. A sequential design needs them in the order in which the tasks were taken.
+ * `balanced` says that both sides have as many repeats of each task.
+ */
+export function pairedTest(differences: readonly number[], design: Design, balanced = true): PairedTest {
   const mirrored = differences.map((difference) => -difference);
-  const { above, below } =
+  let { above, below } =
     design === "fixed" ? signFlipTest(differences) : { above: sequentialP(differences), below: sequentialP(mirrored) };
+  // Uneven repeats skew the differences even between equals, which flipping signs would take for a gap.
+  if (design === "fixed" && !balanced) {
+    above = Math.max(above, scoreP(differences));
+    below = Math.max(below, scoreP(mirrored));
+  }
   const lowest = (values: readonly number[], p: number, tail: number) => {
     if (design === "fixed") return scoreLowerBound(values, tail)(values.length);
     // What the bets ruled out at an earlier task stays ruled out.
@@ -55,10 +63,24 @@ export function scoreLowerBound(differences: readonly number[], tail: number): (
       // The supposed mean is rejected if the tilt exceeds this, that is, if the likelihood still rises here.
       const tilt = critical / (size * (centre - supposed));
       if (!(tilt * (1 + supposed) < 1)) return false;
-      const slope = ({ value, times }: (typeof bars)[number]) =>
-        (times * (value - supposed)) / (1 + tilt * (value - supposed));
-      return bars.reduce((total, bar) => total + slope(bar), 0) > 0;
+      return likelihoodRises(bars, supposed, tilt);
     });
+}
+
+/** The same score test's one-sided p-value for a positive mean. */
+function scoreP(differences: readonly number[]): number {
+  const bars = histogram(differences);
+  const tilt = bisect(0, 1, (point) => likelihoodRises(bars, 0, point));
+  return normalTail(Math.sqrt(Math.max(0, sum(differences)) * tilt));
+}
+
+function likelihoodRises(bars: ReturnType<typeof histogram>, supposed: number, tilt: number): boolean {
+  return (
+    bars.reduce(
+      (slope, { value, times }) => slope + (times * (value - supposed)) / (1 + tilt * (value - supposed)),
+      0,
+    ) > 0
+  );
 }
 
 /** Holm's adjusted p-values, in the order given. */
