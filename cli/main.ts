@@ -56,6 +56,10 @@ function explain(error: unknown): number {
     if (error.code === "commander.unknownCommand") console.error(`Valid commands: ${commands.join(", ")}`);
     return error.exitCode === 0 ? 0 : 2;
   }
+  if (error instanceof Error && "code" in error && ["ENOSPC", "EDQUOT", "EFBIG"].includes(String(error.code))) {
+    console.error(printable(`error: ${error.message}. Make room; "stratbench resume" then goes on from the journal`));
+    return 3;
+  }
   // A system error, such as a folder that cannot be written, names its own cause.
   const expected = error instanceof Error && (error.name === "InputError" || "syscall" in error);
   console.error(printable(`error: ${expected ? error.message : error instanceof Error ? error.stack : error}`));

@@ -1,7 +1,12 @@
 import { execSync } from "node:child_process";
-import { chmodSync } from "node:fs";
+import { chmodSync, writeFileSync } from "node:fs";
+import { z } from "zod";
+import { studySchema } from "../study/schema.ts";
 import { bundlePage } from "./bundle-page.ts";
 
 execSync("tsc -p . --noCheck", { stdio: "inherit" });
-await bundlePage();
 chmodSync("dist/cli/main.js", 0o755);
+await bundlePage();
+
+const schema = z.toJSONSchema(studySchema, { io: "input", unrepresentable: "any", target: "draft-7", reused: "ref" });
+writeFileSync("dist/study.schema.json", `${JSON.stringify({ title: "stratbench study", ...schema }, null, 2)}\n`);

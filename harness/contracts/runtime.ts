@@ -8,6 +8,8 @@ export interface Brief {
   /** A whole instruction, the same for every strategy: what to put inside `<answer>` tags. */
   answerFormat: string;
   tools: ToolSpec[];
+  /** False when the task can be solved with no tool, as with an optional calculator. */
+  needsTools: boolean;
   /** About how many steps the task takes. */
   steps: number;
 }

@@ -1,6 +1,7 @@
 import type { Completion, ModelRequest, Prompt } from "../contracts/provider.ts";
 import type { Observation, World } from "../contracts/task.ts";
 import type { Price } from "../store/format.ts";
+import type { Batches } from "./vendor.ts";
 
 /** What a simulated model, and no other, is told beside the request. */
 export interface Insight {
@@ -22,7 +23,10 @@ export interface Model {
   identity: string;
   price: Price | null;
   simulated: boolean;
-  /** The token cap of a call with this prompt. */
-  maxTokens(prompt: Prompt): number;
+  requestsPerMinute?: number;
+  timeoutSeconds?: number;
+  batches?: Batches;
+  /** The token cap of a call with this prompt. It throws if the model is known to reject the prompt's thinking. */
+  maxTokens(prompt: Pick<Prompt, "thinking">): number;
   complete(request: ModelRequest, signal: AbortSignal, insight: Insight | undefined): Promise<Completion>;
 }

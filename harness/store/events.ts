@@ -29,6 +29,8 @@ export interface ModelEvent extends Traced, Omit<Prompt, "messages"> {
   failedAttempts: number;
   /** Lent by another run, so not paid for in this one. */
   reused?: true;
+  /** Answered in a batch, so its duration is nominal. */
+  batched?: true;
 }
 
 export interface ToolEvent extends Traced {
@@ -51,5 +53,6 @@ export type Event =
   | TraceEvent
   /** An attempt is about to be sent, and may cost this much. */
   | { type: "reserve"; trial: string; key: string; usd: number }
-  | { type: "failure"; trial: string; key: string; kind: ProviderFailure; message: string }
+  /** An attempt failed. `attempts` is set on the last one of a call that was given up. */
+  | { type: "failure"; trial: string; key: string; kind: ProviderFailure; message: string; attempts?: number }
   | { type: "batch"; id: string; model: string; calls: string[] };

@@ -102,6 +102,8 @@ export const manifestSchema = z.object({
   study: data.nullable(),
   /** Where the study's paths start from, relative to the run folder. */
   base: z.string().optional(),
+  /** Runs whose journals lend replies to this one, relative to `base`. */
+  reuse: z.array(z.string()).optional(),
   seed: z.number().nullable(),
   repeats: z.number(),
   strategies: z.array(

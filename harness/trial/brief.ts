@@ -42,6 +42,7 @@ export function briefOf(world: World, tools: readonly Tool[]): Brief {
     goal: world.goal,
     answerFormat: `Put your final answer, and nothing else, between <answer> and </answer>.${format}`,
     tools: tools.map(toolSpec),
+    needsTools: needsTools(world),
     steps: world.steps ?? 3,
   };
 }

@@ -58,7 +58,9 @@ export async function playTrial(setup: TrialSetup): Promise<TrialResult | null> 
     ...spending,
     // With no price even a trial that made no call is unpriced, or it would sit alone on the cost axis.
     costUsd: setup.model.price ? spending.costUsd : null,
-    latencyMs: Math.min(trial?.clock.now ?? 0, setup.limits.seconds * 1000),
+    latencyMs: trial?.answered.some((call) => call.batched)
+      ? null
+      : Math.min(trial?.clock.now ?? 0, setup.limits.seconds * 1000),
   };
 }
 

@@ -24,6 +24,7 @@ export interface Answered {
   costUsd: number | null;
   failedAttempts: number;
   reused?: true;
+  batched?: true;
 }
 
 /** How a call ended. `stopped` means that the run is ending, and the trial will go on after a resume. */

@@ -38,7 +38,10 @@ export class Toolbox {
     const tool = this.#tools.find((candidate) => candidate.name === name);
     const names = this.#tools.map((candidate) => candidate.name);
     if (!tool) return this.#refuse(names.length ? unknownChoice("tool", name, names) : "This task has no tools");
-    if (!isObject(given)) return this.#refuse(`${name} was not run: its arguments are not a JSON object: ${given}`);
+    if (!isObject(given))
+      return this.#refuse(
+        `${name} was not run: its arguments are not a JSON object: ${typeof given === "string" ? given : JSON.stringify(given)}`,
+      );
     const parsed = tool.input.safeParse(given);
     if (!parsed.success) {
       const issues = parsed.error.issues.map((issue) => `${issue.path.join(".") || "input"}: ${issue.message}`);

@@ -1,0 +1,64 @@
+import { join } from "node:path";
+import { messageOf } from "../harness/pure/errors.ts";
+import { count, printable } from "../harness/pure/text.ts";
+import type { Manifest } from "../harness/store/format.ts";
+import { usd } from "../reports/format.ts";
+import { formatSummary } from "../reports/terminal/summary.ts";
+import type { RunControls, RunResult } from "../study/run.ts";
+import { type ProgressDisplay, progressDisplay } from "./progress.ts";
+
+export const say = (text: string): void => console.error(printable(text));
+
+/** Sees a run through on a terminal: announces it, shows progress, turns Ctrl-C into an orderly stop, prints the result. */
+export async function attend<Result extends RunResult>(
+  report: boolean,
+  start: (controls: RunControls) => Promise<Result>,
+): Promise<Result> {
+  const stopping = new AbortController();
+  const openDisplay = await progressDisplay();
+  let display: ProgressDisplay | undefined;
+  const interrupt = () => {
+    display?.stop();
+    if (stopping.signal.aborted) process.exit(3);
+    say("Stopping: the calls in flight will land first. Press Ctrl-C again to leave at once.");
+    stopping.abort();
+  };
+  const result = await start({
+    report,
+    signal: stopping.signal,
+    onStart({ dir, manifest }) {
+      announce(dir, manifest);
+      display = openDisplay(manifest.models.every((model) => model.simulated));
+      process.on("SIGINT", interrupt).on("SIGTERM", interrupt);
+      // A strategy's stray promise is its own affair, and must not end a paid run.
+      process.on("unhandledRejection", (error) =>
+        say(`warning: a promise that nothing awaits failed: ${messageOf(error)}`),
+      );
+    },
+    onProgress: (progress) => display?.update(progress),
+  }).finally(() => display?.stop());
+  printResult(result, report);
+  return result;
+}
+
+function announce(dir: string, { cells, warnings }: Manifest): void {
+  const run = cells.filter((cell) => !cell.notApplicable);
+  const trials = run.reduce((sum, cell) => sum + cell.planned, 0);
+  const skipped = cells.length > run.length ? ` (${cells.length - run.length} more are n/a)` : "";
+  say(`${count(trials, "trial")} in ${count(run.length, "cell")}${skipped}, into ${dir}`);
+  for (const warning of warnings) say(`warning: ${warning}`);
+}
+
+export function printResult({ dir, manifest, summary }: RunResult, report: boolean): void {
+  console.log(`\n${formatSummary(summary)}\n`);
+  const { spend, models, origin } = manifest;
+  if (spend && spend.usd !== null && origin !== "replay" && models.some((model) => !model.simulated)) {
+    const unsettled = spend.unsettledUsd > 0 ? `, and up to ${usd(spend.unsettledUsd)} on replies that were lost` : "";
+    console.log(`Spent: ${usd(spend.usd)}${unsettled}`);
+  }
+  console.log(printable(report ? `Report: ${join(dir, "report.html")}` : `Run: ${dir}`));
+  if (manifest.status === "complete") return;
+  say(`Incomplete: ${manifest.stopped}`);
+  if (origin !== "replay") say(`To go on: stratbench resume ${dir}`);
+  process.exitCode = 3;
+}

@@ -1,0 +1,37 @@
+import { count } from "../harness/pure/text.ts";
+import { duration, type Format, integer, usd } from "../reports/format.ts";
+import { terminalTable } from "../reports/terminal/table.ts";
+import { wrap } from "../reports/terminal/wrap.ts";
+import type { Forecast } from "../study/forecast/forecast.ts";
+import type { Range } from "../study/forecast/range.ts";
+
+const span = (range: Range | null, format: Format) =>
+  range ? [...new Set(range.map(format))].join(" to ") : "unknown";
+
+export function formatForecast({ cells, trials, calls, costUsd, seconds, basis, warnings }: Forecast): string {
+  const table = terminalTable({
+    head: ["Model", "Suite", "Faults", "Strategy", "Trials", "Calls", "Cost", "Basis"],
+    align: ["left", "left", "left", "left", "right", "right", "right"],
+    rows: cells.map((cell) => [
+      cell.model,
+      cell.suite,
+      cell.faults,
+      cell.strategy,
+      ...(cell.notApplicable
+        ? ["n/a", "", "", ""]
+        : [integer(cell.trials), span(cell.calls, integer), span(cell.costUsd, usd), cell.basis ?? ""]),
+    ]),
+  });
+  const totals = [
+    `In all: ${count(trials, "trial")}, ${span(calls, integer)} model calls.`,
+    `Cost:   ${span(costUsd, usd)}${costUsd ? "" : ": a model has no known price"}`,
+    `Time:   ${seconds ? span(seconds, (value) => duration(Number(value) * 1000)) : "up to 24 hours for each round of calls"}`,
+  ];
+  const notes = [...basis, ...warnings.map((warning) => `Warning: ${warning}`)].map((note) => wrap(note).join("\n"));
+  return [
+    table,
+    totals.join("\n"),
+    ...notes,
+    "This is an estimate, and no model was called. Only --max-cost is a guarantee.",
+  ].join("\n\n");
+}

@@ -1,0 +1,34 @@
+import type { Command } from "commander";
+import { commandLine, overridesOf, type StudyFlags, withStudyFlags } from "./study-flags.ts";
+
+export function register(program: Command): void {
+  withStudyFlags(
+    program.command("latency").description("Measure latency free of load: one trial at a time, interleaved"),
+  ).action(async (file: string | undefined, flags: StudyFlags) => {
+    const [{ measureLatency }, { attend, say }, { terminalTable }, { duration, integer }] = await Promise.all([
+      import("../study/latency.ts"),
+      import("./attend.ts"),
+      import("../reports/terminal/table.ts"),
+      import("../reports/format.ts"),
+    ]);
+    const options = { overrides: await overridesOf(flags), out: flags.out, command: commandLine(), onNotice: say };
+    const { timings, manifest } = await attend(flags.report, (controls) =>
+      measureLatency(file ?? {}, { ...options, ...controls }),
+    );
+    if (timings.length === 0) return;
+    const simulated = new Set(manifest.models.filter((model) => model.simulated).map(({ label }) => label));
+    const table = terminalTable({
+      head: ["Model", "Suite", "Faults", "Strategy", "Trials", "Mean", "±", "Least", "Median", "Most"],
+      align: ["left", "left", "left", "left", "right", "right", "right", "right", "right", "right"],
+      rows: timings.map(({ model, suite, faults, strategy, samples, mean, margin, min, p50, max }) => [
+        simulated.has(model) ? `${model} (simulated)` : model,
+        suite,
+        faults,
+        strategy,
+        integer(samples),
+        ...[mean, samples > 1 ? margin : null, min, p50, max].map(duration),
+      ]),
+    });
+    console.log(`\nLatency, one trial at a time\n${table}`);
+  });
+}

@@ -1,0 +1,12 @@
+import type { Command } from "commander";
+import { withOutput } from "./study-flags.ts";
+
+export function register(program: Command): void {
+  withOutput(program.command("replay"))
+    .description("Run a run's strategies and graders again over its recorded replies, with no key or network")
+    .argument("<dir>", "the run folder")
+    .action(async (dir: string, { out, report }: { out?: string; report: boolean }) => {
+      const [{ replayRun }, { attend }] = await Promise.all([import("../study/replay.ts"), import("./attend.ts")]);
+      await attend(report, (controls) => replayRun(dir, { ...controls, out }));
+    });
+}

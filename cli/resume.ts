@@ -1,0 +1,17 @@
+import type { Command } from "commander";
+import { countFlag } from "./flags.ts";
+import { dollarsFlag } from "./study-flags.ts";
+
+export function register(program: Command): void {
+  program
+    .command("resume")
+    .description("Finish a stopped run, paying for no recorded call again")
+    .argument("<dir>", "the run folder")
+    .option("--max-cost <usd>", "a new cap on all that the run spends, earlier spending included", dollarsFlag)
+    .option("--concurrency <n>", "model calls in flight (default: as before)", countFlag)
+    .option("--no-report", "leave out report.html and the CSV files")
+    .action(async (dir: string, flags: { maxCost?: number; concurrency?: number; report: boolean }) => {
+      const [{ resumeRun }, { attend }] = await Promise.all([import("../study/resume.ts"), import("./attend.ts")]);
+      await attend(flags.report, (controls) => resumeRun(dir, { ...flags, ...controls }));
+    });
+}

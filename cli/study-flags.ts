@@ -1,0 +1,92 @@
+import { type Command, InvalidArgumentError } from "commander";
+import type { Study } from "../study/schema.ts";
+import { countFlag, numberFlag, repeated } from "./flags.ts";
+
+export interface StudyFlags
+  extends Pick<Study, "limit" | "repeats" | "seed" | "concurrency" | "maxCost" | "stopEarly" | "batch"> {
+  model?: string[];
+  strategy?: string[];
+  suite?: string[];
+  faults?: string[];
+  trialLimit?: string[];
+  out?: string;
+  report: boolean;
+}
+
+export const dollarsFlag = numberFlag("US dollars, above 0", (value) => value > 0);
+
+export function shardFlag(text: string): { index: number; of: number } {
+  const [, index = 0, of = 0] = /^(\d+)\/(\d+)$/.exec(text)?.map(Number) ?? [];
+  if (index < 1 || index > of) throw new InvalidArgumentError("It must be I/N, with I from 1 to N, such as 2/3.");
+  return { index, of };
+}
+
+export function withOutput(command: Command): Command {
+  return command
+    .option("--out <dir>", "the run folder (default: a new one under runs/)")
+    .option("--no-report", "leave out report.html and the CSV files");
+}
+
+/** The flags that describe a study. Each replaces the same setting of a study file. */
+export function withStudyFlags(command: Command): Command {
+  return withOutput(
+    command
+      .argument("[study]", "a YAML or JSON study file")
+      .option("--model <model>", "anthropic:ID, openai:ID, ollama:ID or sim:NAME; repeatable", repeated)
+      .option("--strategy <strategy>", "name:key=value,… or a .ts file; repeatable", repeated)
+      .option("--suite <suite>", "name:key=value,…, a task file or a .ts file; repeatable", repeated)
+      .option("--faults <profile>", "such as none or flaky:rate=0.3; repeatable", repeated)
+      .option("--limit <n>", "tasks from each suite (default: 20, or all of a file)", countFlag)
+      .option("--repeats <k>", "trials of each task (default: 1)", countFlag)
+      .option(
+        "--seed <n>",
+        "settles generated tasks and faults (default: 0)",
+        numberFlag("a whole number", Number.isSafeInteger),
+      )
+      .option("--concurrency <n>", "model calls in flight (default: 8)", countFlag)
+      .option("--max-cost <usd>", "a cap that the run never passes", dollarsFlag)
+      .option("--trial-limit <limits>", "calls=N,tools=N,tokens=N,cost=USD,seconds=N", repeated),
+  );
+}
+
+export async function overridesOf(flags: StudyFlags): Promise<Study> {
+  const { parsePairs } = await import("../study/entries.ts");
+  const {
+    model: models,
+    strategy: strategies,
+    suite: suites,
+    faults,
+    limit,
+    repeats,
+    seed,
+    concurrency,
+    maxCost,
+    stopEarly,
+    batch,
+  } = flags;
+  const trialLimit = flags.trialLimit && parsePairs(flags.trialLimit.join(","));
+  return {
+    models,
+    strategies,
+    suites,
+    faults,
+    limit,
+    repeats,
+    seed,
+    concurrency,
+    maxCost,
+    stopEarly,
+    batch,
+    trialLimit,
+  };
+}
+
+/** This command as it can be typed again, less the folders that tie it to one machine's earlier runs. */
+export function commandLine(): string {
+  const args = process.argv.slice(2);
+  const kept = args.filter(
+    (arg, index) => !/^--(out|reuse)(=|$)/.test(arg) && !/^--(out|reuse)$/.test(args[index - 1] ?? ""),
+  );
+  const quoted = kept.map((arg) => (/^[\w@%+=:,./-]+$/.test(arg) ? arg : `'${arg.replaceAll("'", "'\\''")}'`));
+  return ["stratbench", ...quoted].join(" ");
+}

@@ -1,0 +1,134 @@
+import PQueue from "p-queue";
+import { type Completion, ProviderError } from "../contracts/provider.ts";
+import type { Model } from "../providers/model.ts";
+import type { Event } from "../store/events.ts";
+import type { Answered, Call, Served } from "../trial/setup.ts";
+import type { Batcher } from "./batcher.ts";
+import { asProviderError, checkedCompletion } from "./completion.ts";
+import { costOf } from "./cost.ts";
+import type { Purse, Settle } from "./purse.ts";
+import { backoffMs, MAX_RETRY_AFTER_MS, spent } from "./retry.ts";
+import type { Stop } from "./stop.ts";
+import { Throttle } from "./throttle.ts";
+
+/** So many calls given up in a row, with no answer between them, are an outage and not bad luck. */
+const OUTAGE = 25;
+
+interface Options {
+  concurrency: number;
+  purse: Purse;
+  stop: Stop;
+  write(event: Event): void;
+  /** Set in a batch run. */
+  batcher?: Batcher;
+}
+
+/** The one way out to a model: queueing, the spending cap, the time-out and the retry loop. */
+export class Gateway {
+  readonly #options: Options;
+  readonly #inFlight: PQueue;
+  readonly #throttles = new Map<Model, Throttle>();
+  #share: number;
+
+  constructor(options: Options) {
+    this.#options = options;
+    this.#share = options.concurrency;
+    this.#inFlight = new PQueue({ concurrency: options.concurrency });
+  }
+
+  /** Divides the concurrency between the models that still have work, so that a slow one cannot fill it. */
+  divide(models: number): void {
+    this.#share = Math.ceil(this.#options.concurrency / Math.max(1, models));
+    for (const throttle of this.#throttles.values()) throttle.share = this.#share;
+  }
+
+  /** Calls of earlier `row`s go first, so that rows finish whole. */
+  send(call: Call, row: number): Promise<Served> {
+    let throttle = this.#throttles.get(call.model);
+    if (!throttle) {
+      throttle = new Throttle(call.model);
+      throttle.share = this.#share;
+      this.#throttles.set(call.model, throttle);
+    }
+    // A call keeps its place in its model's queue while it backs off, which eases the pressure on that server alone.
+    const retrying = () => this.#retry(call, throttle);
+    return this.#options.batcher ? retrying() : throttle.queue.add(retrying, { priority: -row });
+  }
+
+  async #retry(call: Call, throttle: Throttle): Promise<Served> {
+    const { stop, write, batcher } = this.#options;
+    const { trial, key, model } = call;
+    for (let failures = 0; ; ) {
+      if (!batcher) await throttle.turn(stop);
+      const sentAt = performance.now();
+      const result = await (batcher ? this.#attempt(call) : this.#inFlight.add(() => this.#attempt(call)));
+      if (!result) return { status: "stopped" };
+      if (!(result instanceof Error)) {
+        throttle.succeeded();
+        return { ...result, failedAttempts: failures };
+      }
+
+      const { kind, message, retryAfterMs = 0 } = result;
+      const last = spent(result, ++failures);
+      if (kind === "throttled") throttle.throttled(sentAt);
+      if (kind === "fatal" || (kind === "unreachable" && (last || !throttle.health.answered)))
+        stop.now(`${model.label}: ${message}`);
+      else if (retryAfterMs > MAX_RETRY_AFTER_MS)
+        stop.now(`${model.label} asks for a wait of ${Math.round(retryAfterMs / 60_000)} minutes: ${message}`);
+      else if (last && kind !== "rejected" && ++throttle.health.givenUp >= OUTAGE)
+        stop.now(`${model.label} seems to be down, after ${OUTAGE} calls given up in a row: ${message}`);
+      write({ type: "failure", trial, key, kind, message, attempts: last ? failures : undefined });
+      if (last && (kind === "rejected" || !stop.reason)) return { status: "failed", message, failedAttempts: failures };
+      await stop.sleep(backoffMs(result, failures));
+    }
+  }
+
+  /** Null if the run stopped first. */
+  async #attempt(call: Call): Promise<Omit<Answered, "failedAttempts"> | ProviderError | null> {
+    const { batcher } = this.#options;
+    const earlier = batcher?.claim(call);
+    const settle = earlier?.settle ?? (await this.#reserve(call));
+    if (!settle) return null;
+    const started = performance.now();
+    try {
+      const completion = await (earlier?.result ?? (batcher ? batcher.add(call) : complete(call)));
+      if (!completion) {
+        settle("lost");
+        return null;
+      }
+      const { serviceMs = Math.round(performance.now() - started), ...reply } = checkedCompletion(completion);
+      const costUsd = costOf(reply.usage, call.model.price);
+      settle(costUsd);
+      return { status: "answered", reply, durationMs: serviceMs, costUsd, batched: batcher && true };
+    } catch (thrown) {
+      const error = asProviderError(thrown);
+      settle(error.kind === "dropped" ? "lost" : 0);
+      return error;
+    }
+  }
+
+  /** Journals the attempt's worst case before it is sent, so that a crash cannot hide what it may have cost. */
+  async #reserve({ trial, key, model, worstUsd: usd }: Call): Promise<Settle | null> {
+    const { purse, stop, write } = this.#options;
+    const settle = await purse.reserve(usd);
+    if (settle && !stop.reason && usd > 0 && !model.simulated) write({ type: "reserve", trial, key, usd });
+    if (!stop.reason) return settle;
+    settle?.(0);
+    return null;
+  }
+}
+
+function complete({ model, request, insight }: Call): Promise<Completion> {
+  const seconds = model.timeoutSeconds ?? Math.max(300, request.maxTokens / 16);
+  const controller = new AbortController();
+  return new Promise((resolve, reject) => {
+    const timer = setTimeout(() => {
+      reject(new ProviderError("dropped", `no reply within ${seconds} s. A slow model needs a higher timeoutSeconds`));
+      controller.abort();
+    }, seconds * 1000);
+    model
+      .complete(request, controller.signal, insight)
+      .then(resolve, reject)
+      .finally(() => clearTimeout(timer));
+  });
+}

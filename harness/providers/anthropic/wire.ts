@@ -1,0 +1,129 @@
+import type Anthropic from "@anthropic-ai/sdk";
+import type { Block, Completion, Message, ModelRequest, Stop } from "../../contracts/provider.ts";
+import { isObject, type Json, type JsonObject } from "../../pure/json.ts";
+import { tokenCount } from "../failure.ts";
+import { type Configured, sampling, type ThinkingPlan } from "../thinking.ts";
+
+export function wireSettings({ settings }: Configured, plan: ThinkingPlan): JsonObject {
+  const wire: JsonObject = { max_tokens: plan.maxTokens, ...sampling(settings) };
+  if (plan.mode === "off") wire.thinking = { type: "disabled" };
+  if (plan.mode === "budget") wire.thinking = { type: "enabled", budget_tokens: plan.budget };
+  // Newer models return empty thinking unless asked for a summary.
+  if (plan.mode === "adaptive" || plan.mode === "forced") wire.thinking = { type: "adaptive", display: "summarized" };
+  if (plan.effort) wire.output_config = { effort: plan.effort };
+  if (settings.cache) wire.cache_control = { type: "ephemeral" };
+  return wire;
+}
+
+export function toParams(
+  model: Configured,
+  request: ModelRequest,
+  wire: JsonObject,
+): Anthropic.MessageCreateParamsNonStreaming {
+  const params: Anthropic.MessageCreateParamsNonStreaming = {
+    model: model.id,
+    max_tokens: request.maxTokens,
+    ...wire,
+    system: request.system,
+    messages: request.messages.map(toMessage),
+    tools: request.tools?.map(({ name, description, inputSchema }) => ({
+      name,
+      description,
+      input_schema: { ...inputSchema, type: "object" },
+    })),
+    tool_choice: request.toolChoice === "none" ? { type: "none" } : undefined,
+  };
+  if (request.schema && model.capabilities.replySchema && enforceable(request.schema))
+    params.output_config = { ...params.output_config, format: { type: "json_schema", schema: request.schema } };
+  return params;
+}
+
+function toMessage(message: Message): Anthropic.MessageParam {
+  switch (message.role) {
+    case "user":
+      return { role: "user", content: message.text };
+    case "assistant": {
+      const content = message.blocks.flatMap(toBlock);
+      // The API refuses an empty turn, though a model can write one.
+      return { role: "assistant", content: content.length > 0 ? content : "(no reply)" };
+    }
+    case "tool": {
+      const content: Anthropic.ContentBlockParam[] = message.results.map(({ id, ok, text }) => ({
+        type: "tool_result",
+        tool_use_id: id,
+        content: text,
+        is_error: ok ? undefined : true,
+      }));
+      return { role: "user", content: message.text ? [...content, { type: "text", text: message.text }] : content };
+    }
+  }
+}
+
+function toBlock(block: Block): Anthropic.ContentBlockParam[] {
+  if (block.type === "text") return block.text.trim() ? [{ type: "text", text: block.text }] : [];
+  if (isObject(block.raw) && block.raw.type !== "function" && "type" in block.raw)
+    return [block.raw as unknown as Anthropic.ContentBlockParam];
+  if (block.type !== "tool_call") return [];
+  const input = isObject(block.input) ? block.input : { invalid_json: block.input };
+  return [{ type: "tool_use", id: block.id, name: block.name, input }];
+}
+
+const KEYWORDS = new Set([
+  "$schema",
+  "type",
+  "description",
+  "properties",
+  "required",
+  "additionalProperties",
+  "items",
+  "enum",
+]);
+
+/** Whether a schema is in the subset that the API enforces: typed throughout, closed objects, no bounds, no recursion. */
+function enforceable(schema: unknown): boolean {
+  if (!isObject(schema) || Object.keys(schema).some((keyword) => !KEYWORDS.has(keyword))) return false;
+  if (schema.type === "array") return enforceable(schema.items);
+  if (schema.type !== "object") return typeof schema.type === "string";
+  return schema.additionalProperties === false && Object.values(schema.properties ?? {}).every(enforceable);
+}
+
+const stops: Partial<Record<Anthropic.StopReason, Stop>> = {
+  tool_use: "tool_use",
+  max_tokens: "length",
+  model_context_window_exceeded: "length",
+  pause_turn: "length",
+  refusal: "refusal",
+};
+
+export function toCompletion(message: Anthropic.Message, settings?: JsonObject): Completion {
+  if (!Array.isArray(message?.content) || !message.stop_reason) throw new Error("it ended before its stop reason");
+  const stop = stops[message.stop_reason] ?? "end";
+  const usage: Partial<Anthropic.Usage> = message.usage ?? {};
+  const [input, output] = [tokenCount(usage.input_tokens), tokenCount(usage.output_tokens)];
+  return {
+    blocks: message.content.map(fromBlock),
+    stop,
+    refusal: stop === "refusal" ? (message.stop_details?.category ?? undefined) : undefined,
+    usage:
+      input === null || output === null
+        ? null
+        : {
+            input,
+            output,
+            cacheRead: tokenCount(usage.cache_read_input_tokens) ?? 0,
+            cacheWrite: tokenCount(usage.cache_creation_input_tokens) ?? 0,
+            reasoning: tokenCount(usage.output_tokens_details?.thinking_tokens) ?? 0,
+          },
+    model: typeof message.model === "string" ? message.model : undefined,
+    settings,
+  };
+}
+
+function fromBlock(block: Anthropic.ContentBlock): Block {
+  const raw = block as unknown as Json;
+  if (block.type === "text") return { type: "text", text: String(block.text ?? "") };
+  if (block.type === "thinking") return { type: "thinking", text: String(block.thinking ?? ""), raw };
+  if (block.type !== "tool_use") return { type: "opaque", raw };
+  const { type: _, id, name, input, ...more } = block;
+  return { type: "tool_call", id, name, input: (input ?? {}) as Json, ...(Object.keys(more).length > 0 && { raw }) };
+}

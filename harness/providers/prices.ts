@@ -1,0 +1,72 @@
+import type { ModelPrice } from "@pydantic/genai-prices";
+import { InputError } from "../pure/errors.ts";
+import type { Price } from "../store/format.ts";
+import type { Settings } from "./settings.ts";
+
+type Rates = NonNullable<Settings["price"]>;
+
+/** From Anthropic's pricing page, for models that the price list lacks. Their cache rates are not confirmed. */
+const newer = new Map<string, Rates>([
+  ["claude-sonnet-5-6", { input: 2, output: 10 }],
+  ["claude-opus-5-6", { input: 4, output: 20 }],
+  ["claude-fable-5-2", { input: 8, output: 40 }],
+]);
+const NEWER_DATE = "2026-12-25";
+
+const today = () => new Date().toISOString().slice(0, 10);
+
+/** With no rate of their own, cached tokens cost what other input does. */
+export function statedPrice(rates: Rates, source: string, date = today()): Price {
+  const { input, output, cacheRead = input, cacheWrite = input } = rates;
+  return { input, output, cacheRead, cacheWrite, source, date };
+}
+
+/** The study's own price, or else the list's. Null when neither knows the model. */
+export async function findPrice(priceList: string | undefined, id: string, settings: Settings): Promise<Price | null> {
+  const stated = settings.price ?? (priceList === "anthropic" ? newer.get(id) : undefined);
+  if (stated && settings.cache && (stated.cacheRead === undefined || stated.cacheWrite === undefined))
+    throw new InputError(
+      `${id} has no cache prices. With cache on, give a price with input, output, cacheRead and cacheWrite`,
+    );
+  if (stated)
+    return settings.price ? statedPrice(stated, "the study") : statedPrice(stated, "Anthropic's list", NEWER_DATE);
+  if (!priceList) return null;
+
+  const { calcPrice } = await import("@pydantic/genai-prices");
+  const found = calcPrice({ input_tokens: 0, output_tokens: 0 }, id, { providerId: priceList });
+  if (found?.model_price.input_mtok === undefined || found.model_price.output_mtok === undefined) return null;
+  const listed = found.model_price;
+  const starts = Object.values(listed).flatMap((rate) =>
+    typeof rate === "object" ? rate.tiers.map((tier) => tier.start) : [],
+  );
+  const tiers = [...new Set(starts)].sort((a, b) => a - b).map((above) => ({ above, ...ratesAbove(listed, above) }));
+  // The list matches names loosely, so the run records what it matched.
+  const source = `@pydantic/genai-prices, as ${found.provider.id}/${found.model.id}`;
+  return { ...ratesAbove(listed, 0), ...(tiers.length > 0 && { tiers }), source, date: today() };
+}
+
+function ratesAbove(listed: ModelPrice, tokens: number): Required<Rates> {
+  const at = (name: string) => {
+    const rate = listed[name];
+    return typeof rate === "object" ? (rate.tiers.findLast((tier) => tier.start <= tokens)?.price ?? rate.base) : rate;
+  };
+  const input = at("input_mtok") ?? 0;
+  return {
+    input,
+    output: at("output_mtok") ?? 0,
+    cacheRead: at("cache_read_mtok") ?? input,
+    cacheWrite: at("cache_write_mtok") ?? input,
+  };
+}
+
+/** The price of the same calls in a batch. */
+export function halved(price: Price): Price {
+  const half = <T extends Required<Rates>>(rates: T): T => ({
+    ...rates,
+    input: rates.input / 2,
+    output: rates.output / 2,
+    cacheRead: rates.cacheRead / 2,
+    cacheWrite: rates.cacheWrite / 2,
+  });
+  return { ...half(price), tiers: price.tiers?.map(half), source: `${price.source}, halved for batches` };
+}

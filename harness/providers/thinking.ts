@@ -1,0 +1,66 @@
+import type { Thinking } from "../contracts/provider.ts";
+import { InputError } from "../pure/errors.ts";
+import type { Capabilities, Settings } from "./settings.ts";
+
+/** A model as a study set it up. */
+export interface Configured {
+  /** The part after `provider:`. */
+  id: string;
+  settings: Settings;
+  capabilities: Capabilities;
+}
+
+/** How a call thinks. `none` says nothing to a model that will not think; `forced` is thinking that cannot be off. */
+export type ThinkingPlan = { effort: Thinking["effort"]; maxTokens: number } & (
+  | { mode: "none" | "off" | "forced" | "adaptive" }
+  | { mode: "budget"; budget: number }
+);
+
+export const thinks = ({ mode }: Pick<ThinkingPlan, "mode">): boolean => mode !== "none" && mode !== "off";
+
+const DEFAULT_BUDGET = 4096;
+
+/** Joins a model's settings with what a prompt asks. It throws on whatever the model is known to reject. */
+export function planThinking({ id, settings, capabilities: can }: Configured, asked?: Thinking): ThinkingPlan {
+  const refuse = (what: string): never => {
+    throw new InputError(`${id} ${what}. If that is out of date, override it under the model's "capabilities"`);
+  };
+  const effort = asked?.effort ?? settings.effort;
+  if (effort && !can.effort) refuse("takes no effort setting");
+  const wanted = asked?.budget ?? (asked && typeof settings.thinking !== "number" ? "any" : settings.thinking);
+  const canBeOff = can.thinkingOff === "yes" || (can.thinkingOff !== "no" && effort !== "xhigh" && effort !== "max");
+
+  let plan: ThinkingPlan;
+  if (typeof wanted === "number" || (wanted === "any" && !can.adaptive)) {
+    if (!can.budget)
+      refuse(can.adaptive ? "takes no thinking budget, only adaptive thinking" : "has no native thinking");
+    const budget =
+      wanted === "any" ? Math.min(DEFAULT_BUDGET, Math.ceil((settings.maxTokens ?? Infinity) / 2)) : wanted;
+    plan = { mode: "budget", budget: Math.max(budget, 1024), effort, maxTokens: Math.max(16_000, budget + 4096) };
+  } else if (wanted === "any" || wanted === "adaptive") {
+    if (!can.adaptive)
+      refuse(can.budget ? "has no adaptive thinking, only a budget of tokens" : "has no native thinking");
+    plan = { mode: "adaptive", effort, maxTokens: 16_000 };
+  } else if (can.thinksByDefault && !canBeOff) {
+    if (wanted === "off") refuse(`cannot turn thinking off${can.thinkingOff === "no" ? "" : ` at effort ${effort}`}`);
+    plan = { mode: "forced", effort, maxTokens: 16_000 };
+  } else plan = { mode: can.thinksByDefault ? "off" : "none", effort, maxTokens: 4096 };
+  plan.maxTokens = settings.maxTokens ?? plan.maxTokens;
+
+  if (plan.mode === "budget" && plan.budget >= plan.maxTokens)
+    throw new InputError(`${id}: a thinking budget of ${plan.budget} must be below maxTokens (${plan.maxTokens})`);
+  if (sampling(settings) && (can.sampling === "no" || (can.sampling === "without-thinking" && thinks(plan))))
+    refuse(`takes no temperature, topP or topK${can.sampling === "no" ? "" : " while it thinks"}`);
+  return plan;
+}
+
+/** The sampling that a study set, under the names that both APIs use. None is sent by default. */
+export function sampling({ temperature, topP, topK }: Settings): Record<string, number> | undefined {
+  const given = Object.entries({ temperature, top_p: topP, top_k: topK }).filter(([, value]) => value !== undefined);
+  return given.length > 0 ? (Object.fromEntries(given) as Record<string, number>) : undefined;
+}
+
+/** Node's fetch gives up on a reply that stays silent for five minutes, which a long one that is not streamed can. */
+export function streams(settings: Settings, maxTokens: number): boolean {
+  return settings.stream ?? maxTokens > 8192;
+}

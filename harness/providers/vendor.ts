@@ -1,0 +1,27 @@
+import type { Completion, ModelRequest, Provider, ProviderError } from "../contracts/provider.ts";
+import type { JsonObject } from "../pure/json.ts";
+import type { Capabilities, Settings } from "./settings.ts";
+import type { Configured, ThinkingPlan } from "./thinking.ts";
+
+/** A server's queue for requests that can wait. Its methods fail as a provider does. */
+export interface Batches {
+  submit(requests: { id: string; request: ModelRequest }[]): Promise<string>;
+  /** Null while the batch is still running. */
+  collect(batch: string): Promise<Map<string, Completion | ProviderError> | null>;
+}
+
+/** What stands behind a model prefix such as `anthropic:`. */
+export interface Vendor {
+  description: string;
+  /** Its name in the price list, if it has one. */
+  priceList?: string;
+  /** What holds for all its models. */
+  capabilities?: Partial<Capabilities>;
+  hasBatches?: boolean;
+  /** Settings as they take effect, where one of this API's implies another. */
+  implied?(settings: Settings, capabilities: Capabilities): Settings;
+  /** Thinking, effort and sampling as they go on the wire. */
+  wireSettings(model: Configured, plan: ThinkingPlan): JsonObject;
+  /** Loads the SDK and finds the key. It sends nothing. */
+  connect(model: Configured): Promise<Provider & { batches?: Batches }>;
+}

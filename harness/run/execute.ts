@@ -1,0 +1,159 @@
+import { statSync } from "node:fs";
+import { join } from "node:path";
+import { Batcher } from "../calls/batcher.ts";
+import { Gateway } from "../calls/gateway.ts";
+import { Purse } from "../calls/purse.ts";
+import { Stop } from "../calls/stop.ts";
+import { messageOf } from "../pure/errors.ts";
+import { groupBy } from "../pure/group.ts";
+import { Appender } from "../store/append.ts";
+import { files, type Manifest, type Run, type Trial } from "../store/format.ts";
+import { Journal } from "../store/journal.ts";
+import { writeManifest, writeTrials } from "../store/write.ts";
+import type { Call } from "../trial/setup.ts";
+import { conclude } from "./conclude.ts";
+import { watchLag } from "./lag.ts";
+import { Lanes } from "./lanes.ts";
+import { type Cell, idOf, type Matrix, type Slot, slots } from "./matrix.ts";
+import { playSlot } from "./player.ts";
+import { replaying } from "./replay.ts";
+import { Results } from "./results.ts";
+
+/** How a run stands. */
+export interface Progress {
+  done: number;
+  total: number;
+  errors: number;
+  /** Null when a call had no known cost. */
+  spentUsd: number | null;
+}
+
+/** Runs trials in a way of its own. `play` gives null if the run stopped; `todo` counts each cell's trials to come. */
+export type Driver = (
+  lane: AsyncGenerator<Slot>,
+  play: (slot: Slot) => Promise<Trial | null>,
+  todo: Map<Cell, number>,
+) => Promise<void>;
+
+export interface Execution {
+  /** A run folder that this process has locked. */
+  dir: string;
+  manifest: Manifest;
+  matrix: Matrix;
+  concurrency: number;
+  maxCost?: number;
+  /** Trials that an earlier process finished. */
+  finished?: Trial[];
+  /** Run folders that lend their replies. */
+  reuse?: string[];
+  /** A run whose trials are played again from its journal alone. */
+  replay?: Run;
+  /** Takes the place of the workers, on one lane for all models. */
+  driver?: Driver;
+  signal?: AbortSignal;
+  onProgress?(progress: Progress): void;
+}
+
+/** Runs what is left of a matrix, writing the run folder as it goes. A run that is stopped resolves too, as incomplete. */
+export async function execute(execution: Execution): Promise<Run> {
+  const { dir, manifest, matrix, signal, concurrency, maxCost = Infinity } = execution;
+  const stop = new Stop();
+  const results = new Results(matrix);
+  const finished = new Map(execution.finished?.map((trial) => [trial.id, trial]));
+  for (const slot of finished.size > 0 ? slots(matrix) : []) {
+    const trial = finished.get(idOf(slot));
+    if (trial) results.add(slot, trial);
+  }
+  const journal = (folder: string) => new Journal(folder, (trial) => finished.has(trial));
+  const sources = {
+    own: journal(dir),
+    replayed: execution.replay && journal(execution.replay.dir),
+    lenders: (execution.reuse ?? []).map(journal),
+  };
+
+  writeManifest(dir, { ...manifest, status: "running", stopped: undefined, finishedAt: undefined });
+  writeTrials(dir, finished.values());
+  const onFullDisk = (error: unknown) => stop.now(`the run folder cannot be written (${messageOf(error)}). Make room`);
+  const events = new Appender(join(dir, files.events), onFullDisk, sources.own.whole);
+  const lines = new Appender(join(dir, files.trials), onFullDisk, statSync(join(dir, files.trials)).size);
+  const write = (event: unknown) => events.write(event);
+
+  const replay = execution.replay && replaying(execution.replay, matrix, results, stop);
+  const purse = new Purse(maxCost, sources.own.spend, stop);
+  const models = matrix.cells.flatMap((cell) => [cell.model, ...cell.purposes.values()]);
+  const batcher = manifest.batch && !replay ? new Batcher(sources.own.batched, models, purse, stop, write) : undefined;
+  const gateway = new Gateway({ concurrency, purse, stop, write, batcher });
+  // Past half of a cap the models keep in step, so that the money runs out with all of them on the same tasks.
+  const lanes = new Lanes(matrix, results, stop, () => purse.spend.usd > maxCost / 2);
+  const lag = watchLag();
+
+  async function send(call: Call, slot: Slot) {
+    const served = await gateway.send(call, slot.row);
+    if (served.status === "answered" && !call.model.simulated && !batcher) lag.call(served.durationMs);
+    return served;
+  }
+
+  function report(): void {
+    try {
+      execution.onProgress?.({
+        done: results.done,
+        total: results.total,
+        errors: results.errors,
+        spentUsd: purse.spentUsd,
+      });
+    } catch (error) {
+      stop.now(`the progress callback threw: ${messageOf(error)}`);
+    }
+  }
+
+  const wiring = { matrix, sources, write, send: replay?.send ?? send };
+  async function play(slot: Slot): Promise<Trial | null> {
+    const trial = await playSlot(slot, wiring);
+    if (!trial) return null;
+    if (manifest.batch) trial.latencyMs = null;
+    lines.write(trial);
+    results.add(slot, trial);
+    lanes.wake();
+    report();
+    return trial;
+  }
+
+  async function work(): Promise<void> {
+    const open = [...groupBy(matrix.cells, (cell) => cell.model).values()].map((cells) =>
+      lanes.open(cells, replay?.wanted),
+    );
+    const length = Math.min(results.total, batcher ? batchTrials(matrix, maxCost) : concurrency);
+    let busy = open.length;
+    gateway.divide(busy);
+    const drain = async (lane: AsyncGenerator<Slot>) => {
+      for await (const slot of lane) await play(slot);
+    };
+    await Promise.all(
+      open.map((lane) => Promise.all(Array.from({ length }, () => drain(lane))).then(() => gateway.divide(--busy))),
+    );
+  }
+
+  const interrupt = () => stop.now("interrupted");
+  signal?.addEventListener("abort", interrupt);
+  if (signal?.aborted) interrupt();
+  report();
+  let stopReason: string | undefined;
+  try {
+    await (execution.driver?.(lanes.open(matrix.cells), play, results.todo()) ?? work());
+  } finally {
+    stopReason = stop.reason;
+    signal?.removeEventListener("abort", interrupt);
+    stop.now("ended");
+    await Promise.all([events.close(), lines.close()]);
+    for (const source of [sources.own, sources.replayed, ...sources.lenders]) source?.close();
+  }
+  return conclude(execution, { results, purse, stopReason, warning: lag.finish() });
+}
+
+/** How many trials a batch run keeps open. Under a cap, no more than it covers a call of, or all would go on first calls. */
+function batchTrials(matrix: Matrix, maxCost: number): number {
+  const callUsd = Math.max(
+    ...matrix.cells.map(({ model }) => ((model.price?.output ?? 0) * model.maxTokens({})) / 1e6),
+  );
+  return Math.max(1, Math.min(20_000, Math.floor(maxCost / callUsd)));
+}

@@ -1,0 +1,62 @@
+import type { Amounts } from "../contracts/runtime.ts";
+import type { Strategy } from "../contracts/strategy.ts";
+import type { Task } from "../contracts/task.ts";
+import type { Model } from "../providers/model.ts";
+import type { CellKey } from "../store/format.ts";
+import { trialId } from "../store/journal.ts";
+import type { Faults } from "../trial/faults.ts";
+
+/** A suite's tasks, in the order of running, each with the hash of its content. */
+export type TaskList = { task: Task; hash: string }[];
+
+/** strategy × model × suite × fault profile, ready to run. Cells of one suite share one `tasks` list. */
+export interface Cell {
+  key: CellKey;
+  strategy: Strategy;
+  params: unknown;
+  model: Model;
+  purposes: ReadonlyMap<string, Model>;
+  faults: Faults;
+  tasks: TaskList;
+}
+
+/** Given each remaining strategy's success on one more task, names those that are now beaten. */
+export type StopRule = (scores: ReadonlyMap<string, number>) => { strategy: string; beatenBy: string }[];
+
+/** All that a run has to do. */
+export interface Matrix {
+  cells: Cell[];
+  repeats: number;
+  seed: number;
+  limits: Amounts;
+  /** Makes the early-stopping rule for a group of rival strategies. */
+  stopRule?: (strategies: string[]) => StopRule;
+}
+
+/** One trial of the matrix. A `row` is one task and repeat, across cells. */
+export interface Slot {
+  cell: Cell;
+  /** The task's position in its list. */
+  index: number;
+  repeat: number;
+  row: number;
+}
+
+/** The trials of some cells, task by task and suite by suite, so that drift hits all cells alike. */
+export function* slots(matrix: Matrix, cells: readonly Cell[] = matrix.cells): Generator<Slot> {
+  const suites = [...new Set(matrix.cells.map((cell) => cell.tasks))];
+  const groups = suites.map((tasks) => ({ tasks, cells: cells.filter((cell) => cell.tasks === tasks) }));
+  const longest = Math.max(0, ...suites.map((tasks) => tasks.length));
+  let row = 0;
+  for (let index = 0; index < longest; index++)
+    for (const group of groups)
+      for (let repeat = 0; repeat < matrix.repeats && index < group.tasks.length; repeat++, row++)
+        for (const cell of group.cells) yield { cell, index, repeat, row };
+}
+
+export const taskOf = ({ cell, index }: Slot) => cell.tasks[index] as TaskList[number];
+
+export function idOf(slot: Slot): string {
+  const { task, hash } = taskOf(slot);
+  return trialId(slot.cell.key, task.id, hash, slot.repeat);
+}

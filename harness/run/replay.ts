@@ -1,0 +1,29 @@
+import type { Stop } from "../calls/stop.ts";
+import { type CellKey, cellId, type Run } from "../store/format.ts";
+import type { Call, Served } from "../trial/setup.ts";
+import { type Matrix, type Slot, taskOf } from "./matrix.ts";
+import type { Results } from "./results.ts";
+
+/** Unlike a trial's id, this holds when its task has changed, so that the change is noticed. */
+const place = (cell: CellKey, task: string, repeat: number) => `${cellId(cell)}${repeat} ${task}`;
+
+/** A replay plays the trials that its original has, ends each cell where that did, and sends nothing. */
+export function replaying(original: Run, matrix: Matrix, results: Results, stop: Stop) {
+  const places = new Set(original.trials.map((trial) => place(trial, trial.task, trial.repeat)));
+  const ends = new Map(original.manifest.cells.map((cell) => [cellId(cell), cell.stoppedEarly]));
+  for (const cell of matrix.cells) {
+    const end = ends.get(cellId(cell.key));
+    if (end) results.stoppedEarly.set(cell, end);
+  }
+  return {
+    wanted: (slot: Slot) => places.has(place(slot.cell.key, taskOf(slot).task.id, slot.repeat)),
+    async send({ request }: Call, slot: Slot): Promise<Served> {
+      const { strategy, suite } = slot.cell.key;
+      stop.now(
+        `a call is missing from the journal of ${original.dir}: "${request.purpose}" by ${strategy} on ${suite}, task ` +
+          `${taskOf(slot).task.id}. The strategy, the task or a tool's result has changed. To pay for only what is new, use --reuse`,
+      );
+      return { status: "stopped" };
+    },
+  };
+}

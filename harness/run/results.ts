@@ -1,0 +1,111 @@
+import { groupBy } from "../pure/group.ts";
+import type { Manifest, Trial } from "../store/format.ts";
+import { type Cell, type Matrix, type Slot, type StopRule, slots } from "./matrix.ts";
+
+/** A strategy is dropped this many tasks after it is found beaten, so that where it stops does not depend on concurrency. */
+const LAG = 10;
+
+/** Strategies on one model, suite and fault profile, under an early-stopping rule. */
+interface Contest {
+  rule: StopRule;
+  remaining: Cell[];
+  /** How many tasks the rule has seen. */
+  judged: number;
+}
+
+/** A run's finished trials, and where early stopping ends each cell. */
+export class Results {
+  readonly stoppedEarly = new Map<Cell, NonNullable<Manifest["cells"][number]["stoppedEarly"]>>();
+  done = 0;
+  errors = 0;
+  readonly #matrix: Matrix;
+  readonly #trials = new Map<Cell, (Trial | undefined)[]>();
+  readonly #contests = new Map<Cell, Contest>();
+
+  constructor(matrix: Matrix) {
+    this.#matrix = matrix;
+    for (const cell of matrix.cells) this.#trials.set(cell, []);
+    if (!matrix.stopRule) return;
+    for (const rivals of groupBy(matrix.cells, ({ key }) =>
+      JSON.stringify([key.model, key.suite, key.faults]),
+    ).values()) {
+      const contest = { rule: matrix.stopRule(rivals.map(({ key }) => key.strategy)), remaining: rivals, judged: 0 };
+      for (const cell of rivals) this.#contests.set(cell, contest);
+    }
+  }
+
+  get(slot: Omit<Slot, "row">): Trial | undefined {
+    return this.#trials.get(slot.cell)?.[slot.index * this.#matrix.repeats + slot.repeat];
+  }
+
+  add(slot: Slot, trial: Trial): void {
+    const trials = this.#trials.get(slot.cell) ?? [];
+    trials[slot.index * this.#matrix.repeats + slot.repeat] = trial;
+    this.done++;
+    if (trial.success === null) this.errors++;
+    const contest = this.#contests.get(slot.cell);
+    if (contest) this.#judge(contest);
+  }
+
+  /** How many trials the cell has in a complete run. */
+  planned(cell: Cell): number {
+    return (this.stoppedEarly.get(cell)?.tasks ?? cell.tasks.length) * this.#matrix.repeats;
+  }
+
+  get total(): number {
+    return this.#matrix.cells.reduce((sum, cell) => sum + this.planned(cell), 0);
+  }
+
+  /** How many trials each cell still lacks. */
+  todo(): Map<Cell, number> {
+    return new Map(
+      [...this.#trials].map(([cell, trials]) => [cell, this.planned(cell) - trials.filter(Boolean).length]),
+    );
+  }
+
+  /** Whether the slot is to be run, or `undecided` while that hangs on trials in flight. */
+  wants({ cell, index }: Slot): boolean | "undecided" {
+    const stopped = this.stoppedEarly.get(cell);
+    if (stopped) return index < stopped.tasks;
+    const contest = this.#contests.get(cell);
+    return contest && contest.remaining.length > 1 && index > contest.judged + LAG ? "undecided" : true;
+  }
+
+  /**
+   * The trials in the order of the matrix, less those of rows that some cell of the same `group` has not finished.
+   * Their replies stay in the journal, so a resume gets them back for nothing.
+   */
+  balanced(group: (cell: Cell) => unknown): Trial[] {
+    const gaps = new Map<unknown, Set<number>>(this.#matrix.cells.map((cell) => [group(cell), new Set()]));
+    for (const slot of slots(this.#matrix))
+      if (this.wants(slot) && !this.get(slot)) gaps.get(group(slot.cell))?.add(slot.row);
+    const trials: Trial[] = [];
+    for (const slot of slots(this.#matrix)) {
+      const trial = this.wants(slot) && !gaps.get(group(slot.cell))?.has(slot.row) && this.get(slot);
+      if (trial) trials.push(trial);
+    }
+    return trials;
+  }
+
+  #judge(contest: Contest): void {
+    while (contest.remaining.length > 1) {
+      const scores = new Map<string, number>();
+      for (const cell of contest.remaining) {
+        const trials = Array.from({ length: this.#matrix.repeats }, (_, repeat) =>
+          this.get({ cell, index: contest.judged, repeat }),
+        );
+        if (trials.includes(undefined)) return;
+        const scored = trials.filter((trial) => trial?.success !== null);
+        if (scored.length > 0)
+          scores.set(cell.key.strategy, scored.filter((trial) => trial?.success).length / scored.length);
+      }
+      const tasks = ++contest.judged + LAG;
+      const beaten = new Map(contest.rule(scores).map(({ strategy, beatenBy }) => [strategy, beatenBy]));
+      const standing = contest.remaining.filter(({ key }) => !beaten.has(key.strategy));
+      for (const cell of contest.remaining)
+        if ((beaten.has(cell.key.strategy) || standing.length === 1) && tasks < cell.tasks.length)
+          this.stoppedEarly.set(cell, { tasks, beatenBy: beaten.get(cell.key.strategy) ?? null });
+      contest.remaining = standing;
+    }
+  }
+}

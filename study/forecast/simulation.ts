@@ -1,0 +1,70 @@
+import { z } from "zod";
+import { costOf } from "../../harness/calls/cost.ts";
+import type { Cell, Matrix } from "../../harness/run/matrix.ts";
+import type { TraceEvent } from "../../harness/store/events.ts";
+import { runTrial } from "../../harness/trial/standalone.ts";
+import { mean, sum } from "../../reports/statistics/sample.ts";
+import { type PerTrial, type Range, total } from "./range.ts";
+
+const SAMPLE_TASKS = 5;
+const LONG_REPLY = 1000;
+
+export const simulationBasis =
+  `Simulation: simulated models played the first ${SAMPLE_TASKS} tasks of each cell, which shows prompt sizes and nothing of how real models answer. ` +
+  `Low is the thriftier one, at 0.5 s a call and 150 tokens a second. High is the longest trial, with twice the input and ${LONG_REPLY} tokens in each reply ` +
+  "(the whole token cap where that is above 8,192), at 2 s a call and 30 tokens a second. A small pilot and --from RUN give a closer range.";
+
+export async function fromSimulation(cell: Cell, { limits, seed }: Matrix): Promise<PerTrial> {
+  // The cell's parameters are parsed already.
+  const strategy = { ...cell.strategy, params: z.unknown().transform(() => cell.params) };
+  const played: PerTrial[][] = [];
+  for (const provider of ["sim:strong", "sim:weak"] as const) {
+    const trials: PerTrial[] = [];
+    for (const { task } of cell.tasks.slice(0, SAMPLE_TASKS)) {
+      const { events } = await runTrial({
+        strategy,
+        task,
+        provider,
+        seed,
+        faults: cell.faults,
+        limits: { ...limits, cost: Infinity },
+      });
+      trials.push(measure(cell, events));
+    }
+    played.push(trials);
+  }
+  const range = (of: (trial: PerTrial) => Range): Range => [
+    Math.min(...played.map((trials) => mean(trials.map((trial) => of(trial)[0])))),
+    Math.max(...played.flat().map((trial) => of(trial)[1])),
+  ];
+  const priced = [cell.model, ...cell.purposes.values()].every((model) => model.price);
+  return {
+    calls: range((trial) => trial.calls),
+    costUsd: priced ? range((trial) => trial.costUsd as Range) : null,
+    seconds: range((trial) => trial.seconds),
+  };
+}
+
+/** One simulated trial as it went, and as it would go with long replies. */
+function measure(cell: Cell, events: TraceEvent[]): PerTrial {
+  const calls = events.flatMap((event) => {
+    if (event.type !== "model" || !event.reply.usage) return [];
+    const { price, maxTokens } = cell.purposes.get(event.purpose) ?? cell.model;
+    const short = event.reply.usage;
+    const cap = maxTokens(event);
+    const long = {
+      ...short,
+      input: short.input * 2,
+      output: cap > 8192 ? cap : Math.min(cap, Math.max(short.output, LONG_REPLY)),
+    };
+    return [{ short, long, costUsd: [costOf(short, price) ?? 0, costOf(long, price) ?? 0] as Range }];
+  });
+  return {
+    calls: [calls.length, calls.length],
+    costUsd: total(calls.map((call) => call.costUsd)),
+    seconds: [
+      sum(calls.map(({ short }) => 0.5 + short.output / 150)),
+      sum(calls.map(({ long }) => 2 + long.output / 30)),
+    ],
+  };
+}

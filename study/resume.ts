@@ -1,0 +1,59 @@
+import { existsSync } from "node:fs";
+import { InputError } from "../harness/pure/errors.ts";
+import { lockRun } from "../harness/store/lock.ts";
+import { readManifest, readRun } from "../harness/store/read.ts";
+import { changes } from "./changes.ts";
+import { oneAtATime } from "./one-at-a-time.ts";
+import { finishRun, type RunControls, type RunResult, requireJournal } from "./run.ts";
+import type { Study } from "./schema.ts";
+import { locateFrom, resolveStored } from "./stored.ts";
+
+/** What `resumeRun` takes beside the run folder. */
+export interface ResumeOptions extends RunControls {
+  /** A new cap on all that the run spends, earlier spending included. */
+  maxCost?: number;
+  concurrency?: number;
+  /** The study as first given, if it had strategies, suites or providers from code. */
+  study?: Study;
+}
+
+/** Finishes a run: its missing trials and those in error. No call in its journal is paid for again. */
+export async function resumeRun(dir: string, options: ResumeOptions = {}): Promise<RunResult> {
+  if (readManifest(dir).origin === "replay")
+    throw new InputError(`${dir} is a replay. Replay its original again instead`);
+  const unlock = await lockRun(dir);
+  try {
+    const run = readRun(dir);
+    const { maxCost, concurrency } = options;
+    const resolved = await resolveStored(run, { maxCost, concurrency }, options.study);
+    // Without its journal a run has forgotten what it spent.
+    if (run.trials.length > 0) requireJournal(dir);
+    const changed = changes(run.manifest, resolved.manifest);
+    if (changed.length > 0)
+      throw new InputError(
+        `${changed.join(" and ")} changed since this run began. Restore it, or start a new run with --reuse ${dir}, which pays only for what is new`,
+      );
+    const planned = run.manifest.cells.reduce((sum, cell) => sum + cell.planned, 0);
+    const finished = run.trials.filter((trial) => trial.outcome !== "error");
+    if (finished.length < planned) for (const model of resolved.models) await model.connect();
+    const { study } = resolved;
+    const lenders = run.manifest.reuse?.map((lender) => locateFrom(run, lender));
+    return await finishRun(
+      {
+        ...study,
+        dir,
+        manifest: {
+          ...run.manifest,
+          study: { ...run.manifest.study, maxCost: study.maxCost, concurrency: study.concurrency },
+        },
+        matrix: resolved.matrix,
+        finished,
+        reuse: lenders?.filter((lender) => existsSync(lender)),
+        driver: run.manifest.origin === "latency" ? oneAtATime().driver : undefined,
+      },
+      options,
+    );
+  } finally {
+    unlock();
+  }
+}
