@@ -3,15 +3,18 @@ import { textWidth } from "./lettering.ts";
 /** What an axis measures. */
 export interface Measure {
   title: string;
-  /** A d3 format, for the ticks. */
-  format: string;
+  /** The d3 format of its ticks: dollars, a percentage, thousands as k, or a plain number. */
+  format: "$,~r" | "~%" | "~s" | ",~r";
   domain?: [number, number];
-  ticks?: number[];
   /** Use a log scale if the values span more than a factor of ten. */
   mayLog?: boolean;
+  /** Ticks fall only on whole numbers. */
+  whole?: boolean;
 }
 
-export const successRate: Measure = { title: "Success", format: ".0%", domain: [0, 1] };
+export const successRate: Measure = { title: "Success", format: "~%", domain: [0, 1] };
+
+const MOST_TICKS = 6;
 
 export type Axis = ReturnType<typeof fitAxis>;
 
@@ -21,17 +24,23 @@ export function fitAxis(measure: Measure, values: (number | null | undefined)[],
   const least = known.reduce((a, b) => Math.min(a, b), Number.POSITIVE_INFINITY);
   const most = known.reduce((a, b) => Math.max(a, b), 0);
   const log = measure.mayLog === true && least > 0 && most > least * 10;
-  // Dollars have the longest ticks, and the smaller the longer.
-  const sample = measure.format.startsWith("$") ? `$${((log ? least : most) || 1).toPrecision(1)}0` : "100%";
-  const room = Math.max(2, Math.min(6, Math.floor(length / (textWidth(sample, em) + em * 1.2))));
-  const { domain, ticks } = log
-    ? logTicks(least, most, room)
-    : linearTicks(measure.domain ?? [Math.min(0, least), most], room, measure.domain !== undefined);
+  const domain = measure.domain ?? (log ? [least / 1.3, most * 1.3] : padded(Math.min(0, least), most));
+  const [low = 0, high = 1] = domain;
   const stretch = log ? Math.log : Number;
-  const [from, to] = [stretch(domain[0]), stretch(domain[1])];
+  /** How far along the axis a value lies. */
+  const at = (value: number) => ((stretch(value) - stretch(low)) / (stretch(high) - stretch(low))) * length;
+
+  const half = (tick: number) => textWidth(written(tick, measure), em) / 2 + em * 0.25;
+  const fit = (ticks: number[]) =>
+    ticks.length <= MOST_TICKS &&
+    ticks.every((tick, place) => {
+      const next = ticks[place + 1];
+      return (next === undefined || at(next) - at(tick) >= half(tick) + half(next)) && !(measure.whole && tick % 1);
+    });
+  const choices = log ? logTicks(low, high) : linearTicks(low, high);
+  const ticks = choices.find((ticks) => ticks.length > 1 && fit(ticks)) ?? choices.find(fit);
   return {
-    /** How far along the axis a value lies. */
-    at: (value: number) => ((stretch(value) - from) / (to - from)) * length,
+    at,
     encode: (field: string) => ({
       field,
       type: "quantitative" as const,
@@ -39,44 +48,47 @@ export function fitAxis(measure: Measure, values: (number | null | undefined)[],
       axis: {
         title: log ? `${measure.title} (log scale)` : measure.title,
         format: measure.format,
-        values: measure.ticks ?? ticks,
+        values: ticks,
+        tickCount: MOST_TICKS * 2,
         labelFlush: false,
+        labelOverlap: false,
       },
     }),
   };
 }
 
-interface Ticks {
-  domain: [number, number];
-  ticks: number[];
+function padded(low: number, high: number): number[] {
+  const margin = (high - low) * 0.05;
+  return margin === 0 ? [0, 1] : [low < 0 ? low - margin : 0, high + margin];
+}
+
+/** About how a tick will read. Only its width matters. */
+function written(tick: number, { format }: Measure): string {
+  if (format === "~%") return `${tidy(tick * 100)}%`;
+  if (format === "~s" && tick >= 1000) return "100k";
+  return (format === "$,~r" ? "$" : "") + tick.toLocaleString("en-US", { maximumSignificantDigits: 3 });
 }
 
 const tidy = (value: number) => Number(value.toPrecision(12));
 
-function linearTicks([low, high]: [number, number], room: number, fixed: boolean): Ticks {
-  const top = high > low ? high : low + 1;
-  const rough = (top - low) / room;
-  const decade = 10 ** Math.floor(Math.log10(rough));
-  const multiples = fixed ? [1, 2.5, 5, 10] : [1, 2, 5, 10];
-  const step = decade * (multiples.find((multiple) => multiple * decade >= rough) ?? 10);
-  const first = Math.ceil(tidy(low / step));
-  const length = Math.floor(tidy(top / step)) - first + 1;
-  const margin = fixed ? 0 : (top - low) * 0.04;
-  return {
-    domain: [low < 0 ? low - margin : low, top + margin],
-    ticks: Array.from({ length }, (_, index) => tidy((first + index) * step)),
-  };
+const wholeNumbers = (from: number, to: number) => Array.from({ length: to - from + 1 }, (_, index) => from + index);
+
+/** Sets of ticks, from the densest to the sparsest. */
+function linearTicks(low: number, high: number): number[][] {
+  const decade = 10 ** Math.floor(Math.log10((high - low) / MOST_TICKS));
+  return [1, 2, 5, 10, 20, 25, 30, 50, 100].map((multiple) => {
+    const step = multiple * decade;
+    return wholeNumbers(Math.ceil(tidy(low / step)), Math.floor(tidy(high / step))).map((n) => tidy(n * step));
+  });
 }
 
-function logTicks(least: number, most: number, room: number): Ticks {
-  const domain: [number, number] = [least / 1.3, most * 1.3];
-  const first = Math.floor(Math.log10(domain[0]));
-  const decades = Array.from({ length: Math.ceil(Math.log10(domain[1])) - first + 1 }, (_, index) => first + index);
-  const span = Math.log10(domain[1] / domain[0]);
-  const multiples = span * 3.3 <= room ? [1, 2, 5] : span * 2.1 <= room ? [1, 3] : [1];
-  const every = Math.ceil(span / room);
-  const ticks = decades
-    .filter((decade) => decade % every === 0)
-    .flatMap((decade) => multiples.map((multiple) => tidy(multiple * 10 ** decade)));
-  return { domain, ticks: ticks.filter((tick) => tick >= domain[0] && tick <= domain[1]) };
+function logTicks(low: number, high: number): number[][] {
+  const decades = wholeNumbers(Math.floor(Math.log10(low)), Math.ceil(Math.log10(high)));
+  const ticks = (multiples: number[], every: number, offset = 0) =>
+    decades
+      .filter((_, place) => place % every === offset)
+      .flatMap((decade) => multiples.map((multiple) => tidy(multiple * 10 ** decade)))
+      .filter((tick) => tick >= low && tick <= high);
+  const sparse = [1, 2, 3, 6].flatMap((every) => [ticks([1], every), ticks([1], every, 1), ticks([3], every)]);
+  return [ticks([1, 2, 5], 1), ticks([1, 3], 1), ...sparse];
 }

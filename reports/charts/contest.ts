@@ -26,7 +26,7 @@ export function successAgainstCost(scope: Scope): Figure | undefined {
       { strategy, success: { ...success, mean: success.mean }, cost: { ...cost, mean: cost.mean }, onFrontier, tip },
     ];
   });
-  if (shown.length === 0) return;
+  if (!shown.some((point) => point.success.mean > 0)) return;
   const missing = all.filter(({ cost }) => cost.mean === null).map(({ strategy }) => strategy);
   const frontier = shown.filter((point) => point.onFrontier).length > 1;
   return {
@@ -55,6 +55,7 @@ export function success(scope: Scope): Figure | undefined {
 }
 
 export function differences(scope: Scope): Figure | undefined {
+  if (scope.standing?.best.length === 0) return;
   const order = entrants(scope).map(({ strategy }) => strategy);
   const places = new Map(order.map((strategy, place) => [strategy, place]));
   const rank = (strategy: string) => places.get(strategy) ?? order.length;
@@ -71,7 +72,7 @@ export function differences(scope: Scope): Figure | undefined {
         value: d.diff * 100,
         low: d.low * 100,
         high: d.high * 100,
-        hollow: d.pAdjusted >= 0.05,
+        hollow: d.pAdjusted > 0.05,
         text: points(d.diff),
         tip: `${d.a} minus ${d.b}: ${points(d.diff)} ${interval(d, points)} points, adjusted p ${pValue(d.pAdjusted)}`,
       }),
@@ -83,6 +84,6 @@ export function differences(scope: Scope): Figure | undefined {
     caption:
       `${every ? "Each pair" : "The leader against each other strategy"}, on the tasks that both ran, with 95% intervals. ` +
       "A filled mark is significant at 5% after Holm's correction; a hollow one is not.",
-    spec: rowChart(scope.pen, "dot", { title: "Difference in success (points)", format: "~r" }, rows),
+    spec: rowChart(scope.pen, "dot", { title: "Difference in success (points)", format: ",~r" }, rows),
   };
 }

@@ -39,8 +39,15 @@ export function labels(
   };
 }
 
+/** The room that the ticks and title of the bottom axis take. */
+export const AXIS_EMS = 3.5;
+
 /** A whole figure, exactly as wide as the style asks, around a plot with the given margins. */
-export function frame(pen: Pen, plot: { left: number; right: number; height: number }, layer: Layer[]): TopLevelSpec {
+export function frame(
+  pen: Pen,
+  plot: { left: number; right: number; height: number; below?: number },
+  layer: Layer[],
+): TopLevelSpec {
   const { style } = pen;
   const em = fontSize(style);
   const width = style.width - plot.left - plot.right;
@@ -54,7 +61,12 @@ export function frame(pen: Pen, plot: { left: number; right: number; height: num
     autosize: { type: "none", contains: "content" },
     width,
     height: plot.height,
-    padding: { left: plot.left, right: plot.right, top: em * (pen.simulated ? 2 : 0.8), bottom: em * 3.5 },
+    padding: {
+      left: plot.left,
+      right: plot.right,
+      top: em * (pen.simulated ? 2 : 0.8),
+      bottom: em * AXIS_EMS + (plot.below ?? 0),
+    },
     config: chartConfig(style),
     layer: pen.simulated ? [...layer, stamp] : layer,
   };

@@ -23,11 +23,11 @@ export function lineChart(
     const name = wrap(curve.strategy, style.width * 0.3, em);
     return { ...curve, ...pen.look(curve.strategy), name, size: em * (lineCount(name) * 1.2 + 0.2) };
   });
-  const left = em * 4.8;
-  const right = widest(curves.map(({ name }) => textWidth(name, em))) + em * 2.6;
+  const left = Math.ceil(em * 4.6);
+  const right = Math.ceil(widest(curves.map(({ name }) => textWidth(name, em))) + em * 2.6);
   const width = style.width - left - right;
   const stacked = curves.reduce((sum, curve) => sum + curve.size, 0);
-  const height = Math.max(em * 16, stacked);
+  const height = Math.max(em * 14, Math.min(style.width * 0.45, em * 19), stacked);
   const points = curves.flatMap(({ strategy, points, color, shape }) =>
     points.map((point) => ({ strategy, ...point, color, shape })),
   );
@@ -37,7 +37,7 @@ export function lineChart(
     width,
     em,
   );
-  const y = fitAxis(measures.y, [], height * 1.5, em);
+  const y = fitAxis(measures.y, [], height, em);
   const position = { x: x.encode("x"), y: y.encode("y") };
 
   const ends = curves

@@ -9,38 +9,35 @@ export interface Box {
 const overlaps = (a: Box, b: Box) =>
   a.x < b.x + b.width && b.x < a.x + a.width && a.y < b.y + b.height && b.y < a.y + a.height;
 
-/** The point of a box that is nearest to (x, y). */
-export const nearest = (box: Box, x: number, y: number) => ({
-  x: Math.min(Math.max(x, box.x), box.x + box.width),
-  y: Math.min(Math.max(y, box.y), box.y + box.height),
-});
+const distance = (box: Box, { x, y }: Box) =>
+  Math.hypot(Math.max(box.x - x, 0, x - box.x - box.width), Math.max(box.y - y, 0, y - box.y - box.height));
 
 /**
- * Finds each label a place in the plot near its point (`x`, `y`). It keeps off every point and every other label
- * while there is room, and off the `lines` where that costs little.
+ * Finds each label a box next to its point (`x`, `y`): inside `bounds`, off the `lines` and the other labels, and
+ * nearer to its own point than to any other. A label with no such place gets none.
  */
-export function placeLabels<Label extends Box>(
-  wanted: Label[],
-  lines: Box[],
-  plot: { width: number; height: number },
-  em: number,
-): { label: Label; box: Box }[] {
-  const reach = em * 0.6;
-  const taken: Box[] = wanted.map(({ x, y }) => ({ x: x - reach, y: y - reach, width: reach * 2, height: reach * 2 }));
+export function placeLabels(wanted: Box[], lines: Box[], bounds: Box, em: number): (Box | undefined)[] {
+  const taken = [...lines];
   return wanted.map((label) => {
-    const { width, height } = label;
-    let best = { box: { x: 0, y: 0, width, height }, cost: Number.POSITIVE_INFINITY };
-    for (let y = 0; y + height <= plot.height; y += em / 3)
-      for (let x = 1; x + width <= plot.width; x += em / 2) {
-        const box = { x, y, width, height };
-        const near = nearest(box, label.x, label.y);
-        let cost = Math.hypot(near.x - label.x, near.y - label.y) + Math.abs(y + height / 2 - label.y) * 0.2;
-        if (cost >= best.cost) continue;
-        for (const other of taken) if (overlaps(box, other)) cost += 1e4;
-        for (const line of lines) if (overlaps(box, line)) cost += em * 1.5;
-        if (cost < best.cost) best = { box, cost };
-      }
-    taken.push(best.box);
-    return { label, box: best.box };
+    const { x, y, width, height } = label;
+    const beside = (gap: number, top: number) => [
+      { x: x + gap, y: top, width, height },
+      { x: x - gap - width, y: top, width, height },
+    ];
+    const box = [
+      ...beside(em * 0.8, y - height / 2),
+      ...beside(em * 0.4, y - em * 0.3 - height),
+      ...beside(em * 0.4, y + em * 0.3),
+    ].find(
+      (box) =>
+        box.x >= bounds.x &&
+        box.y >= bounds.y &&
+        box.x + width <= bounds.x + bounds.width &&
+        box.y + height <= bounds.y + bounds.height &&
+        !taken.some((other) => overlaps(box, other)) &&
+        wanted.every((other) => other === label || distance(box, other) > distance(box, label) + em * 0.15),
+    );
+    if (box) taken.push(box);
+    return box;
   });
 }

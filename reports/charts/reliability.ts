@@ -1,6 +1,6 @@
 import { count } from "../../harness/pure/text.ts";
 import { integer, percent } from "../format.ts";
-import { successRate } from "./axis.ts";
+import { type Measure, successRate } from "./axis.ts";
 import { lineChart, type Series } from "./lines.ts";
 import { type Row, rowChart } from "./rows.ts";
 import { estimateRow, type Figure, type Scope, withInterval } from "./scope.ts";
@@ -31,8 +31,7 @@ export function faultRate({ source, selection, cells, pen }: Scope): Figure | un
     })
     .filter(({ points }) => points.length > 1);
   if (series.length === 0) return;
-  const ticks = [...new Set(rates.values())];
-  const x = { title: "Fault rate", format: "~%", ...(ticks.length <= 2 && { ticks }) };
+  const x: Measure = { title: "Fault rate", format: "~%" };
   return {
     id: "fault-rate",
     title: "Success against fault rate",
@@ -72,8 +71,6 @@ export function consistency({ cells, pen }: Scope): Figure | undefined {
     .filter(({ points }) => points.length > 1);
   if (!series.some(({ points }) => points.some((point) => point.y > 0))) return;
   const most = series.reduce((k, { points }) => Math.max(k, points.at(-1)?.x ?? 1), 1);
-  const step = Math.ceil(most / 6);
-  const ticks = Array.from({ length: Math.ceil(most / step) }, (_, index) => 1 + index * step);
   return {
     id: "pass-k",
     title: "Consistency (pass^k)",
@@ -83,7 +80,7 @@ export function consistency({ cells, pen }: Scope): Figure | undefined {
       pen,
       "linear",
       {
-        x: { title: "Tries, k", format: "d", domain: [1, most], ticks },
+        x: { title: "Tries, k", format: ",~r", domain: [1, most], whole: true },
         y: { ...successRate, title: "All k succeed" },
       },
       series,

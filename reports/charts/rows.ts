@@ -14,7 +14,7 @@ export interface Row {
   high?: number | null;
   text: string;
   tip: string;
-  /** For a dot: draws it as an outline. */
+  /** For a difference from zero: whether it falls short of significance. */
   hollow?: boolean;
   /** For a dot: single observations, drawn faintly behind it. */
   sample?: number[];
@@ -22,7 +22,7 @@ export interface Row {
   parts?: { value: number; text: string }[];
 }
 
-type Placed = Row & { y: number; color: string; shape: string };
+type Placed = Row & { y: number; height: number; color: string; shape: string };
 
 /** One row for each of `rows`, as a dot or a bar with its interval. */
 export function rowChart(pen: Pen, mark: "dot" | "bar", measure: Measure, rows: Row[]): TopLevelSpec {
@@ -31,8 +31,9 @@ export function rowChart(pen: Pen, mark: "dot" | "bar", measure: Measure, rows: 
   const em = fontSize(style);
   const small = em * 0.88;
   const named = rows.map((row) => ({ row, name: wrap(row.strategy, style.width * 0.34, em) }));
-  const left = Math.max(em, widest(named.map(({ name }) => textWidth(name, em)))) + em;
-  const right = Math.max(em, widest(rows.map((row) => textWidth(row.text, em)))) + em * 1.2;
+  const margin = (texts: string[]) => Math.ceil(widest(texts.map((text) => textWidth(text, em))) + em * 1.2);
+  const left = margin(named.map(({ name }) => name));
+  const right = margin(rows.map((row) => row.text));
   const width = style.width - left - right;
 
   const placed: Placed[] = [];
@@ -52,7 +53,7 @@ export function rowChart(pen: Pen, mark: "dot" | "bar", measure: Measure, rows: 
     }
     const height = em * (lineCount(name) * 1.2 + (style.scheme === "print" ? 0.5 : 0.9));
     const y = top + height / 2;
-    placed.push({ ...row, ...pen.look(row.strategy), y });
+    placed.push({ ...row, ...pen.look(row.strategy), y, height });
     text.names.push({ text: name, x: 1 - left, y });
     text.figures.push({ text: row.text, x: width + right - 1, y });
     top += height;
@@ -96,12 +97,14 @@ function dots({ style }: Pen, x: Axis, rows: Placed[]): Layer[] {
     ...{ strategy, group, value, low, high, tip },
     ...{ y, color, shape, fill: hollow ? paper : color },
   }));
-  const crossesZero = rows.some((row) => row.hollow !== undefined);
+  const zero = rows
+    .filter((row) => row.hollow !== undefined)
+    .map(({ y, height }) => ({ value: 0, y: y - height / 2, y2: y + height / 2 }));
   return [
     {
-      data: { values: crossesZero ? [{ value: 0 }] : [] },
+      data: { values: zero },
       mark: { type: "rule", aria: false },
-      encoding: { x: x.encode("value") },
+      encoding: { x: x.encode("value"), y: pixels("y"), y2: { field: "y2" } },
     },
     {
       data: { values: sample },

@@ -2,6 +2,7 @@ import type { TopLevelSpec } from "vega-lite";
 import type { Usage } from "../../harness/contracts/provider.ts";
 import type { CellKey, Manifest, Trial } from "../../harness/store/format.ts";
 import { type Format, integer, interval, usd } from "../format.ts";
+import { groupBy } from "../statistics/sample.ts";
 import type { CellSummary, Estimate, Standing, Summary } from "../statistics/summary-types.ts";
 import type { Measure } from "./axis.ts";
 import type { Pen } from "./frame.ts";
@@ -66,8 +67,10 @@ export function scopeOf(source: Source, selection: Selection, style: Style): Sco
   const cells = summary.cells
     .filter((cell) => within(selection)(cell) && cell.trials > 0)
     .sort((a, b) => (b.success.mean ?? -1) - (a.success.mean ?? -1));
-  const priced =
-    cells.some((cell) => cell.costUsd.mean !== null) || standing?.ranking.some((entry) => entry.costUsd !== null);
+  // As on the frontier, dollars give way to tokens when those are known for more strategies.
+  const spent = standing?.ranking ?? [];
+  const knownIn = (field: Currency["field"]) => spent.filter((entry) => entry[field] !== null).length;
+  const priced = standing ? knownIn("costUsd") >= knownIn("tokens") : cells.some((cell) => cell.costUsd.mean !== null);
   const pen = {
     style,
     look: looks(
@@ -79,15 +82,8 @@ export function scopeOf(source: Source, selection: Selection, style: Style): Sco
   return { source, selection, pen, standing, cells, currency: priced ? dollars : tokens };
 }
 
-export function trialsOf({ source, selection }: Scope): Map<string, Source["trials"]> {
-  const groups = new Map<string, Source["trials"]>();
-  for (const trial of source.trials.filter(within(selection))) {
-    const group = groups.get(trial.strategy) ?? [];
-    group.push(trial);
-    groups.set(trial.strategy, group);
-  }
-  return groups;
-}
+export const trialsOf = ({ source, selection }: Scope) =>
+  groupBy(source.trials.filter(within(selection)), (trial) => trial.strategy);
 
 export const tokensIn = (usage: Usage | null): number | null =>
   usage && usage.input + usage.output + usage.cacheRead + usage.cacheWrite;

@@ -26,7 +26,12 @@ export const inks: Record<Scheme, Record<"text" | "muted" | "axis" | "grid" | "p
 // Six of Okabe and Ito's colours, then four of Paul Tol's, lightened for a dark page.
 const onLight = "#0072b2 #e69f00 #009e73 #cc79a7 #d55e00 #56b4e9 #332288 #999933 #882255 #777777".split(" ");
 const onDark = "#3d9be0 #f0b030 #22b88c #e08fbc #f07830 #9bd7f7 #9585ee #b8b84f #c74a80 #a0a0a0".split(" ");
-const shapes = ["circle", "square", "triangle-up", "diamond", "cross", "triangle-down", "triangle-right"];
+const shapes = [
+  ...["circle", "square", "triangle-up", "diamond", "cross", "triangle-down", "triangle-right"],
+  "M0-1.2L.35-.4L1.2-.3L.55.28L.75 1.1L0 .68L-.75 1.1L-.55.28L-1.2-.3L-.35-.4Z",
+  "M-1-.9H1L.2 0L1 .9H-1L-.2 0Z",
+  "triangle-left",
+];
 const dashes = [
   [1, 0],
   [5, 2],
@@ -40,17 +45,19 @@ const dashes = [
 export function looks(labels: readonly string[], scheme: Scheme): (label: string) => Look {
   const places = new Map([...new Set(labels)].map((label, place) => [label, place]));
   return (label) => {
-    const nth = <T>(choices: T[]) => choices[(places.get(label) ?? places.size) % choices.length] as T;
+    const place = places.get(label) ?? places.size;
+    const nth = <T>(choices: T[], n = place) => choices[n % choices.length] as T;
     return {
       color: nth(scheme === "dark" ? onDark : onLight),
-      shape: nth(shapes),
+      // Once the colours start again, they meet other shapes.
+      shape: nth(shapes, place + Math.floor(place / onLight.length)),
       dash: scheme === "print" ? nth(dashes) : [1, 0],
     };
   };
 }
 
 /** The size of a figure's text, which is also the unit of its spacing. */
-export const fontSize = (style: Style): number => (style.scheme === "print" ? 7.5 : 12);
+export const fontSize = (style: Style): number => (style.scheme === "print" ? 7.5 : style.width < 400 ? 11 : 12);
 
 /** The base of every chart. */
 export function chartConfig(style: Style): Config {
@@ -75,8 +82,8 @@ export function chartConfig(style: Style): Config {
       ticks: false,
       gridColor: ink.grid,
       gridWidth: hairline,
-      labelPadding: em * 0.5,
-      titlePadding: em * 0.6,
+      labelPadding: em * 0.65,
+      titlePadding: em * 0.5,
       maxExtent: 1000,
     },
     legend: lettering,

@@ -20,7 +20,7 @@ function list(strategies: string[]): Sentence {
 
 /** Who did best, who cannot be told apart from them, and which of those is cheapest. The first is the headline. */
 export function findingsOf(standing: Standing): Sentence[] {
-  const { best, indistinguishable, cheapest } = standing;
+  const { best, indistinguishable } = standing;
   const ranking = standing.ranking.filter(({ success }) => success.mean !== null);
   const [leader] = ranking;
   if (!leader) return [["No trial was scored, so there is nothing to compare."]];
@@ -36,36 +36,44 @@ export function findingsOf(standing: Standing): Sentence[] {
   }
   if (best.length === 0) return [["No strategy solved any task, so none can be called best."]];
 
-  const contenders = best.length + indistinguishable.length;
   const sentences: Sentence[] = [[...list(best), ` ${best.length > 1 ? "tied for best" : "did best"}, with ${rate}.`]];
   const them = best.length > 1 ? "them" : "it";
   if (indistinguishable.length > 0)
     sentences.push([...list(indistinguishable), ` cannot be told apart from ${them} on these tasks.`]);
-  else if (contenders < ranking.length) sentences.push(["Every other strategy did significantly worse."]);
+  else if (best.length < ranking.length) sentences.push(["Every other strategy did significantly worse."]);
 
-  const spending = (strategy: string | undefined) => {
-    const entry = ranking.find((candidate) => candidate.strategy === strategy);
-    const rivals = ranking.filter(
-      (rival) => best.includes(rival.strategy) || indistinguishable.includes(rival.strategy),
-    );
-    if (rivals.every((rival) => rival.costUsd !== null)) return { priced: true, amount: usd(entry?.costUsd ?? null) };
-    return typeof entry?.tokens === "number" ? { priced: false, amount: `${integer(entry.tokens)} tokens` } : undefined;
-  };
-  const spent = spending(cheapest[0]);
-  if (cheapest.length === 0 || !spent) return sentences;
-  if (contenders === 1) return [...sentences, [`It ${spent.priced ? "costs" : "uses"} ${spent.amount} a trial.`]];
-  const [one, several] = spent.priced
-    ? ["is the cheapest", "tie for cheapest"]
-    : ["uses the fewest tokens", "tie for the fewest tokens"];
-  const verdict = ` ${cheapest.length > 1 ? several : one}, at ${spent.amount} a trial.`;
-  return [...sentences, ["Of these, ", ...list(cheapest), verdict]];
+  return [...sentences, ...onSpending(standing)];
 }
 
-/** One standing for each model and fault profile: the total across suites, where there is one. */
+function onSpending({ ranking, best, indistinguishable, cheapest }: Standing): Sentence[] {
+  const winner = ranking.find(({ strategy }) => strategy === cheapest[0]);
+  if (!winner) return [];
+  const contenders = ranking.filter(({ strategy }) => best.includes(strategy) || indistinguishable.includes(strategy));
+  const priced = contenders.every(({ costUsd }) => costUsd !== null);
+  const amount = priced ? usd(winner.costUsd) : integer(winner.tokens);
+  if (contenders.length === 1) return [[priced ? `It costs ${amount} a trial.` : `It uses ${amount} tokens a trial.`]];
+  const [one, several] = priced
+    ? ["is the cheapest", "tie for cheapest"]
+    : ["uses the fewest tokens", "tie for the fewest tokens"];
+  return [["Of these, ", ...list(cheapest), ` ${cheapest.length > 1 ? several : one}, at ${amount} a trial.`]];
+}
+
+/** A standing in a few words. */
+export function briefly({ best, indistinguishable, ranking }: Standing): Sentence {
+  if (best.length === 0) return ["nothing solved"];
+  const leaders = best.length > 2 ? [`${best.length} tied`] : list(best);
+  const close = indistinguishable.length > 0 ? `, ${indistinguishable.length} too close to call` : "";
+  return [...leaders, ` at ${percent(ranking[0]?.success.mean ?? null)}${close}`];
+}
+
+/** What a run comes down to: each total of several suites, and each suite that no such total takes in. */
 export function headlines({ standings }: Summary): Standing[] {
-  const key = ({ model, faults }: Standing) => JSON.stringify([model, faults]);
-  const totalled = new Set(standings.filter(({ suite }) => suite === null).map(key));
-  return standings.filter((standing) => standing.suite === null || !totalled.has(key(standing)));
+  const key = ({ model, faults }: Standing, suite: string) => JSON.stringify([model, faults, suite]);
+  const totals = standings.filter(({ suites }) => suites.length > 1);
+  const totalled = new Set(totals.flatMap((total) => total.suites.map((suite) => key(total, suite))));
+  return standings.filter((standing) =>
+    standing.suite === null ? standing.suites.length > 1 : !totalled.has(key(standing, standing.suite)),
+  );
 }
 
 /** A run's answer as plain text, a paragraph for each headline. */

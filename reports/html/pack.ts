@@ -21,7 +21,7 @@ export function packRun({ dir, manifest, trials }: Run, summary: Summary, traceB
   const chunkOf = new Map<number, number>();
   let left = traceBytes;
   for (const chunk of chunked(groups, ({ row, trial }) => ({ row, trial, trace: traces.get(trial.id) ?? [] }))) {
-    const packed = pack(chunk.json);
+    const packed = pack(`[${chunk.json}]`);
     if (packed.length > left) continue;
     left -= packed.length;
     for (const row of chunk.rows) chunkOf.set(row, chunks.length);
@@ -84,17 +84,17 @@ function affordable(groups: Group[], characters: number): Group[] {
   });
 }
 
+/** A large group stands alone, so that if it does not fit, it takes no others out with it. */
 function* chunked(groups: Group[], detailOf: (member: Group[number]) => Detail) {
-  let [rows, texts, size]: [number[], string[], number] = [[], [], 0];
-  for (const [place, group] of groups.entries()) {
-    for (const member of group) {
-      const text = JSON.stringify(detailOf(member));
-      rows.push(member.row);
-      texts.push(text);
-      size += text.length;
+  let chunk = { rows: [] as number[], json: "" };
+  for (const group of groups) {
+    const json = group.map((member) => JSON.stringify(detailOf(member))).join(",");
+    if (chunk.json && chunk.json.length + json.length > CHUNK_CHARACTERS) {
+      yield chunk;
+      chunk = { rows: [], json: "" };
     }
-    if (size < CHUNK_CHARACTERS && place < groups.length - 1) continue;
-    yield { rows, json: `[${texts.join(",")}]` };
-    [rows, texts, size] = [[], [], 0];
+    for (const { row } of group) chunk.rows.push(row);
+    chunk.json += chunk.json ? `,${json}` : json;
   }
+  if (chunk.json) yield chunk;
 }

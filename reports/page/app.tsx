@@ -3,10 +3,9 @@ import { count } from "../../harness/pure/text.ts";
 import { looks } from "../charts/theme.ts";
 import { Appearance, useScheme } from "./appearance.tsx";
 import { Choice } from "./choice.tsx";
-import { Explorer } from "./explorer.tsx";
-import { Overview } from "./overview.tsx";
 import { Provenance } from "./provenance.tsx";
 import type { Report } from "./report.ts";
+import { Results } from "./results.tsx";
 import { useRoute } from "./route.ts";
 
 const warningNames = {
@@ -71,8 +70,7 @@ export function App({ reports }: { reports: Report[] }) {
               ))}
             </ul>
           )}
-          <Overview report={report} />
-          {summary.cells.length > 0 && <Explorer report={report} route={route} go={go} />}
+          <Results report={report} route={route} go={go} />
           <Provenance report={report} />
         </div>
       </main>

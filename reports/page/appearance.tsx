@@ -2,6 +2,18 @@ import { createContext } from "preact";
 import { useContext, useEffect, useLayoutEffect, useState } from "preact/hooks";
 import { looks, type Scheme } from "../charts/theme.ts";
 
+/** The shapes that Vega knows by name. Any other is a path already. */
+const outlines = new Map([
+  ["circle", "M-1 0a1 1 0 1 0 2 0a1 1 0 1 0-2 0"],
+  ["square", "M-.9-.9h1.8v1.8h-1.8Z"],
+  ["diamond", "M0-1.2L1.2 0L0 1.2L-1.2 0Z"],
+  ["cross", "M-1-.4h.6v-.6h.8v.6h.6v.8h-.6v.6h-.8v-.6h-.6Z"],
+  ["triangle-up", "M0-1L1.1 .9H-1.1Z"],
+  ["triangle-down", "M0 1L1.1-.9H-1.1Z"],
+  ["triangle-right", "M1 0L-.9 1.1V-1.1Z"],
+  ["triangle-left", "M-1 0L.9 1.1V-1.1Z"],
+]);
+
 export const Appearance = createContext({ scheme: "light" as Scheme, look: looks([], "light") });
 
 /** The system's choice of light or dark, until the reader makes another. */
@@ -19,16 +31,21 @@ export function useScheme(): [Scheme, (scheme: Scheme) => void] {
   return [scheme, setScheme];
 }
 
-/** A strategy's label, after the mark that it has in every chart. */
+/** The colour and shape that a strategy has in every chart. */
+export function Mark({ strategy }: { strategy: string }) {
+  const { color, shape } = useContext(Appearance).look(strategy);
+  return (
+    <svg class="mark" viewBox="-1.2 -1.2 2.4 2.4" aria-hidden="true">
+      <path d={outlines.get(shape) ?? shape} fill={color} />
+    </svg>
+  );
+}
+
 export function Strategy({ label }: { label: string }) {
-  const { color, shape } = useContext(Appearance).look(label);
-  // A long label may break after its punctuation, but never between its mark and its first word.
-  const [first, ...rest] = label.split(/(?<=[:,])/);
   return (
     <span class="strategy">
-      <span class={`mark ${shape}`} style={{ background: color }} />
-      {first}
-      {rest.flatMap((piece) => [<wbr key={piece} />, piece])}
+      <Mark strategy={label} />
+      {label.split(/(?<=[:,])/).flatMap((piece, place) => (place === 0 ? piece : [<wbr key={place} />, piece]))}
     </span>
   );
 }

@@ -28,7 +28,7 @@ export function heightOf({ spec }: Figure): number {
 // Charts are drawn one to a task, so that the page answers clicks between them.
 let turn: Promise<unknown> = Promise.resolve();
 
-export function Chart({ figure }: { figure: Figure }) {
+export function Chart({ figure, subtitle }: { figure: Figure; subtitle?: string }) {
   const host = useRef<HTMLDivElement>(null);
   const [drawn, setDrawn] = useState<Figure>();
   useEffect(() => {
@@ -51,7 +51,9 @@ export function Chart({ figure }: { figure: Figure }) {
   }, [figure]);
   return (
     <figure data-figure={figure.id} aria-busy={drawn !== figure}>
-      <h3>{figure.title}</h3>
+      <h3>
+        {figure.title} <small>{subtitle}</small>
+      </h3>
       <div ref={host} style={{ height: `${heightOf(figure)}px` }} />
       <figcaption>{figure.caption}</figcaption>
     </figure>

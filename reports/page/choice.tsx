@@ -13,6 +13,13 @@ interface Props {
 /** One of a few labels. */
 export function Choice({ name, options, value, onChoose }: Props) {
   const id = useId();
+  if (options.length === 1)
+    return (
+      <div class="choice">
+        <span>{name}</span>
+        <b>{value}</b>
+      </div>
+    );
   if (options.length > 4 || options.join("").length > SIDE_BY_SIDE_CHARACTERS)
     return (
       <div class="choice">

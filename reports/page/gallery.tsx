@@ -6,10 +6,10 @@ import type { Report } from "./report.ts";
 const GAP = 16;
 const TWO_COLUMNS_FROM = 820;
 /** A card's padding and border, left and right; and about the height of its title and caption. */
-const [CARD_SIDES, CARD_TEXT] = [42, 130];
+const [CARD_SIDES, CARD_TEXT] = [34, 120];
 
-/** Every figure of the selection, each put in the shorter column. */
-export function Gallery({ report, selection }: { report: Report; selection: Selection }) {
+/** The figures of the selection, each put in the shorter column. The lead is the first, which the overview may show. */
+export function Gallery({ report, selection, withLead }: { report: Report; selection: Selection; withLead: boolean }) {
   const { ref, style } = useChartStyle();
   const columns = useMemo(() => {
     if (style.width === 0) return [];
@@ -17,14 +17,13 @@ export function Gallery({ report, selection }: { report: Report; selection: Sele
     const width = Math.floor((style.width - GAP * (count - 1)) / count) - CARD_SIDES;
     const all = figures(report.source, selection, { ...style, width });
     const stacks = Array.from({ length: count }, (_, place) => ({ place, height: 0, figures: [] as Figure[] }));
-    // With one contest, the first screen has already shown its first figure.
-    for (const figure of report.summary.standings.length > 1 ? all : all.slice(1)) {
+    for (const figure of withLead ? all : all.slice(1)) {
       const shortest = stacks.reduce((a, b) => (b.height < a.height ? b : a));
       shortest.figures.push(figure);
       shortest.height += heightOf(figure) + CARD_TEXT;
     }
     return stacks;
-  }, [report, selection, style.width, style.scheme]);
+  }, [report, selection, withLead, style.width, style.scheme]);
   return (
     <div class="gallery" ref={ref} style={{ gap: `${GAP}px` }}>
       {columns.map((column) => (

@@ -79,7 +79,7 @@ export function Grid({ report, tasks, strategies, route }: Props) {
         </p>
       )}
       <div class="card scrolls">
-        <table class="grid" onKeyDown={moveFocus}>
+        <table class="grid" style={{ "--columns": strategies.length }} onKeyDown={moveFocus}>
           <thead>
             <tr>
               <th scope="col">Task</th>

@@ -1,90 +1,108 @@
-import { useMemo, useState } from "preact/hooks";
+import { useMemo } from "preact/hooks";
 import { success, successAgainstCost } from "../charts/contest.ts";
-import { scopeOf } from "../charts/scope.ts";
-import { findingsOf, groundsOf, headlines, type Sentence } from "../html/findings.ts";
+import { type Selection, scopeOf } from "../charts/scope.ts";
+import { briefly, findingsOf, groundsOf, headlines, type Sentence } from "../html/findings.ts";
+import { groupBy } from "../statistics/sample.ts";
 import type { Standing } from "../statistics/summary-types.ts";
 import { Strategy } from "./appearance.tsx";
 import { Chart, useChartStyle } from "./chart.tsx";
-import { Choice } from "./choice.tsx";
 import type { Report } from "./report.ts";
+import { type Contest, covers } from "./selection.ts";
 
-const distinct = <T,>(values: T[]) => [...new Set(values)];
+/** With more other headlines than this, a model lists only those of the selected faults. */
+const OTHERS_UP_TO = 3;
 
-/** The first screen: the answer for each model in words, and beside it the chart of the one that is chosen. */
-export function Overview({ report }: { report: Report }) {
-  const all = useMemo(() => headlines(report.summary), [report]);
-  const [wanted, setWanted] = useState<Partial<Standing>>({});
-  const profiles = distinct(all.map((standing) => standing.faults));
-  const faults = wanted.faults ?? profiles[0] ?? "";
-  const standings = all.filter((standing) => standing.faults === faults);
-  const chosen = standings.find(({ model, suite }) => model === wanted.model && suite === wanted.suite) ?? standings[0];
+interface Props {
+  report: Report;
+  selection: Contest;
+  onChoose(contest: Contest): void;
+}
+
+/** The first screen: the answer for each model in words, and beside it the chart of the selected one. */
+export function Overview({ report, selection, onChoose }: Props) {
+  const models = useMemo(() => groupBy(headlines(report.summary), ({ model }) => model), [report]);
+  const lead = models.get(selection.model)?.find(covers(selection));
+  const choose = ({ model, suites, faults }: Standing) => {
+    const suite = suites.includes(selection.suite) ? selection.suite : (suites[0] ?? "");
+    onChoose({ model, suite, faults });
+  };
   return (
     <section class="overview" aria-label="Findings">
       <div class="findings">
-        {standings.map((standing) => (
-          <Finding
-            key={JSON.stringify([standing.model, standing.suite])}
-            standing={standing}
-            charted={standings.length > 1 ? standing === chosen : undefined}
-            onChoose={() => setWanted(standing)}
-          />
-        ))}
-        {!chosen && <p class="headline">No trial was scored, so there is nothing to compare.</p>}
-        {profiles.length > 1 && (
-          <Choice
-            name="With faults"
-            options={profiles}
-            value={faults}
-            onChoose={(faults) => setWanted({ ...chosen, faults })}
-          />
+        {[...models].map(([model, standings]) => {
+          const first = standings.find(covers({ ...selection, model })) ?? standings[0];
+          const rest = standings.filter((standing) => standing !== first);
+          const others = rest.length > OTHERS_UP_TO ? rest.filter(({ faults }) => faults === selection.faults) : rest;
+          return (
+            first && <Finding key={model} standing={first} others={others} charted={first === lead} onChoose={choose} />
+          );
+        })}
+        {models.size === 0 && (
+          <p class="headline">No task was scored for every strategy, so there is nothing to compare.</p>
         )}
       </div>
-      {chosen && <Lead report={report} standing={chosen} />}
+      {models.size > 0 && <Lead report={report} selection={lead ?? selection} />}
     </section>
   );
 }
 
-function Words({ sentence }: { sentence: Sentence }) {
-  return [...sentence, " "].map((piece) =>
-    typeof piece === "string" ? piece : <Strategy key={piece.strategy} label={piece.strategy} />,
-  );
+export function Words({ sentences }: { sentences: Sentence[] }) {
+  return sentences
+    .flatMap((sentence) => [...sentence, " "])
+    .map((piece, place) => (typeof piece === "string" ? piece : <Strategy key={place} label={piece.strategy} />));
 }
 
-function Finding({ standing, charted, onChoose }: { standing: Standing; charted?: boolean; onChoose(): void }) {
+interface FindingProps {
+  standing: Standing;
+  others: Standing[];
+  charted: boolean;
+  onChoose(standing: Standing): void;
+}
+
+function Finding({ standing, others, charted, onChoose }: FindingProps) {
   const [headline = [], ...rest] = findingsOf(standing);
   return (
     <article class="finding">
       <h2>
-        {charted === undefined ? (
-          standing.model
-        ) : (
-          <button type="button" aria-pressed={charted} title="Show in the chart" onClick={onChoose}>
-            {standing.model}
-          </button>
-        )}
+        <button type="button" aria-pressed={charted} onClick={() => onChoose(standing)}>
+          {standing.model}
+        </button>
         <small>{groundsOf(standing)}</small>
       </h2>
       <p class="headline">
-        <Words sentence={headline} />
+        <Words sentences={[headline]} />
       </p>
       <p>
-        <Words sentence={rest.flatMap((sentence) => [...sentence, " "])} />
+        <Words sentences={rest} />
       </p>
+      {others.map((other) => (
+        <p key={groundsOf(other)} class="other">
+          <button type="button" onClick={() => onChoose(other)}>
+            {groundsOf(other)}
+          </button>
+          <span>
+            <Words sentences={[briefly(other)]} />
+          </span>
+        </p>
+      ))}
     </article>
   );
 }
 
-function Lead({ report, standing }: { report: Report; standing: Standing }) {
+function Lead({ report, selection }: { report: Report; selection: Selection }) {
   const { ref, style } = useChartStyle();
   const figure = useMemo(() => {
     if (style.width === 0) return;
-    const scope = scopeOf(report.source, standing, style);
-    const lead = successAgainstCost(scope) ?? success(scope);
-    return lead && { ...lead, title: `${lead.title}, ${standing.model}` };
-  }, [report, standing, style.width, style.scheme]);
+    const scope = scopeOf(report.source, selection, style);
+    return successAgainstCost(scope) ?? success(scope);
+  }, [report, selection, style.width, style.scheme]);
+  const faults = selection.faults === "none" ? [] : [selection.faults];
+  const subtitle = [selection.model, selection.suite ?? "across suites", ...faults].join(" · ");
   return (
     <div class="card lead">
-      <div ref={ref}>{figure ? <Chart figure={figure} /> : <p class="note">Nothing to chart.</p>}</div>
+      <div ref={ref}>
+        {figure ? <Chart figure={figure} subtitle={subtitle} /> : <p class="note">{subtitle}: no trial was scored.</p>}
+      </div>
     </div>
   );
 }

@@ -4,23 +4,31 @@ import { type Selection, within } from "../charts/scope.ts";
 import { decimal, duration, type Format, integer, interval, percent, usd } from "../format.ts";
 import type { CellSummary } from "../statistics/summary-types.ts";
 import { Appearance, Strategy } from "./appearance.tsx";
+import { facets } from "./selection.ts";
 
 interface Column {
   name: string;
   value(cell: CellSummary): number | null;
   format: Format;
+  note?: string;
 }
+
+const MEANS = "Tokens and calls are means per trial.";
 
 const measures: Column[] = [
   { name: "Cost per trial", value: (cell) => cell.costUsd.mean, format: usd },
-  { name: "Cost per success", value: (cell) => cell.costPerSuccessUsd, format: usd },
-  { name: "Tokens", value: (cell) => cell.tokens.mean, format: integer },
-  { name: "Model calls", value: (cell) => cell.modelCalls.mean, format: decimal },
-  { name: "Tool calls", value: (cell) => cell.toolCalls.mean, format: decimal },
+  {
+    name: "Cost per success",
+    value: (cell) => cell.costPerSuccessUsd,
+    format: usd,
+    note: "Cost per success includes what failures spent.",
+  },
+  { name: "Tokens", value: (cell) => cell.tokens.mean, format: integer, note: MEANS },
+  { name: "Model calls", value: (cell) => cell.modelCalls.mean, format: decimal, note: MEANS },
+  { name: "Tool calls", value: (cell) => cell.toolCalls.mean, format: decimal, note: MEANS },
   { name: "Latency p50", value: (cell) => cell.latencyMs.p50, format: duration },
   { name: "Latency p95", value: (cell) => cell.latencyMs.p95, format: duration },
 ];
-const facets = { Model: "model", Suite: "suite", Faults: "faults" } as const;
 type Key = (cell: CellSummary) => string | number | null;
 
 /** Unknown figures go last, whichever way the rest are sorted. */
@@ -40,8 +48,8 @@ export function CellTable({ cells, selection }: { cells: CellSummary[]; selectio
   const [everything, setEverything] = useState(false);
   const selected = cells.filter(within(selection));
   const rows = sorted(everything ? cells : selected, sort.key, sort.descending);
-  const labels = Object.entries(facets).filter(([, key]) => new Set(rows.map((cell) => cell[key])).size > 1);
-  const columns = measures.filter((column) => rows.some((cell) => column.value(cell)));
+  const labels = facets.filter(([, key]) => new Set(rows.map((cell) => cell[key])).size > 1);
+  const columns = measures.filter((column) => rows.some((cell) => column.value(cell) !== null));
   const head = (name: string, key: Key, kind: "text" | "number") => {
     const active = sort.name === name;
     const descending = active ? !sort.descending : key === bySuccess;
@@ -102,9 +110,11 @@ export function CellTable({ cells, selection }: { cells: CellSummary[]; selectio
         </table>
       </div>
       <p class="note">
-        Success has its 95% interval. Tokens and calls are means per trial. Cost per success includes what failures
-        spent.
-        {rows.some((cell) => cell.simulated) && " Results of sim: models are simulated."}
+        {[
+          "Success has its 95% interval.",
+          ...new Set(columns.flatMap((column) => column.note ?? [])),
+          ...(rows.some((cell) => cell.simulated) ? ["Results of sim: models are simulated."] : []),
+        ].join(" ")}
       </p>
     </section>
   );

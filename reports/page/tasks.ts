@@ -1,5 +1,6 @@
 import type { Outcome } from "../../harness/store/format.ts";
 import { type Selection, within } from "../charts/scope.ts";
+import { groupBy } from "../statistics/sample.ts";
 import type { IndexedTrial, Report } from "./report.ts";
 
 /** One task of a contest, with each strategy's repeats of it in order. */
@@ -11,17 +12,14 @@ export interface TaskRow {
 export const outcomeName = (outcome: Outcome): string => outcome.replace("_", " ");
 
 export function tasksOf(report: Report, selection: Selection): TaskRow[] {
-  const rows = new Map<string, TaskRow>();
-  for (const trial of report.trials.filter(within(selection))) {
-    const row = rows.get(trial.task) ?? { task: trial.task, trials: new Map<string, IndexedTrial[]>() };
-    const repeats = row.trials.get(trial.strategy) ?? [];
-    repeats.push(trial);
-    rows.set(trial.task, row);
-    row.trials.set(trial.strategy, repeats);
-  }
-  for (const row of rows.values())
-    for (const repeats of row.trials.values()) repeats.sort((a, b) => a.repeat - b.repeat);
-  return [...rows.values()];
+  const byTask = groupBy(report.trials.filter(within(selection)), (trial) => trial.task);
+  return [...byTask].map(([task, trials]) => ({
+    task,
+    trials: groupBy(
+      trials.sort((a, b) => a.repeat - b.repeat),
+      (trial) => trial.strategy,
+    ),
+  }));
 }
 
 /** The share of the scored repeats that succeeded. */

@@ -6,7 +6,7 @@ import { duration, integer, usd } from "../../format.ts";
 import type { Detail } from "../../html/payload.ts";
 import { plansOf } from "../../trace/plans.ts";
 import { treesOf } from "../../trace/trees.ts";
-import { Appearance } from "../appearance.tsx";
+import { Appearance, Mark } from "../appearance.tsx";
 import { type IndexedTrial, loadDetail, type Report, showCommand } from "../report.ts";
 import { outcomeName } from "../tasks.ts";
 import { Plans } from "./plan.tsx";
@@ -23,7 +23,7 @@ interface Props {
 
 /** One strategy's side of the dialog: its verdict, and how it got there. */
 export function Pane({ report, strategy, strategies, trial, onChoose }: Props) {
-  const { color, shape } = useContext(Appearance).look(strategy);
+  const { color } = useContext(Appearance).look(strategy);
   const [loaded, setLoaded] = useState<Detail>();
   useEffect(() => {
     let wanted = true;
@@ -37,7 +37,7 @@ export function Pane({ report, strategy, strategies, trial, onChoose }: Props) {
   return (
     <section class="pane" aria-label={strategy} style={{ "--strategy": color }}>
       <header>
-        <span class={`mark ${shape}`} style={{ background: color }} />
+        <Mark strategy={strategy} />
         <select aria-label="Strategy" value={strategy} onChange={(event) => onChoose(event.currentTarget.value)}>
           {strategies.map((option) => (
             <option key={option} value={option}>
