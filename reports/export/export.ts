@@ -73,7 +73,10 @@ async function writeFigures(run: Run, summary: Summary, width: number, place: (p
   const paths: string[] = [];
   const index = ["# Figures", ...summary.warnings.map((warning) => escapeMarkdown(warning.text))];
   for (const standing of summary.standings) {
-    const contest = contestName({ ...standing, simulated: simulated.has(standing.model) });
+    // When the strategies share only one suite, their total is that suite over again.
+    if (standing.suite === null && standing.suites.length < 2) continue;
+    const suite = standing.suite ?? standing.suites.join(" + ");
+    const contest = contestName({ ...standing, suite, simulated: simulated.has(standing.model) });
     const folder = `figures/${nameOf([standing.model, standing.suite ?? "all suites", standing.faults])}`;
     const drawn = figures({ ...run, summary }, standing, style);
     if (drawn.length > 0) index.push(`## ${escapeMarkdown(contest)}`);
@@ -86,7 +89,7 @@ async function writeFigures(run: Run, summary: Summary, width: number, place: (p
       writeFileSync(place(`${path}.svg`), inPoints(svg));
       writeFileSync(place(`${path}.png`), png);
       writeFileSync(place(`${path}.pdf`), pdf);
-      writeFileSync(place(`${path}.vl.json`), `${JSON.stringify(described, null, 2)}\n`);
+      writeFileSync(place(`${path}.vl.json`), printable(`${JSON.stringify(described, null, 2)}\n`));
       index.push(`![${title}](${path}.svg)`, `**${title}.** ${escapeMarkdown(caption)}`);
       paths.push(path);
     }

@@ -1,5 +1,6 @@
 import * as vega from "vega";
 import { compile, type TopLevelSpec } from "vega-lite";
+import { printable } from "../../harness/pure/text.ts";
 import { textWidth } from "./font.ts";
 
 interface TextItem {
@@ -20,7 +21,8 @@ export async function toSvg(spec: TopLevelSpec): Promise<string> {
   textMetrics.width = measure;
   const view = new vega.View(vega.parse(compile(spec).spec), { renderer: "none" });
   try {
-    return await view.toSVG();
+    // XML has no way to hold a control character or these two.
+    return printable(await view.toSVG()).replace(/[\ufffe\uffff]/g, "\ufffd");
   } finally {
     view.finalize();
   }

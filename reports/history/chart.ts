@@ -11,7 +11,7 @@ import { spending } from "../tables/cells.ts";
 import { oneLine } from "../tables/text.ts";
 import type { Panel, Point } from "./panels.ts";
 
-const [WIDTH, HEIGHT] = [280, 190];
+const [WIDTH, HEIGHT] = [300, 190];
 const MOST_LABELS = 10;
 
 const verdictMarks = {
@@ -83,7 +83,9 @@ function chart(
     ...{ width: WIDTH, height: HEIGHT, data: { values } },
     config: chartConfig({ width: WIDTH, font: FONT_FAMILY, scheme: "light" }),
     layer: [
-      ...annotations(panel, runs).map((layer) => ({ ...layer, encoding: { x, ...layer.encoding } }) as Layer),
+      ...annotations(panel, runs, key === "success").map(
+        (layer) => ({ ...layer, encoding: { x, ...layer.encoding } }) as Layer,
+      ),
       {
         mark: { type: "rule", opacity: 0.4, strokeWidth: 2, aria: false },
         encoding: { x, y: y("low"), y2: { field: "high" }, color },
@@ -105,11 +107,11 @@ function chart(
   };
 }
 
-/** Under each run, its worst verdict here and its name; before it, a dashed rule if the reported model id changed. */
-function annotations({ acrossModels }: Panel, runs: [Point, ...Point[]][]) {
+/** Under each run, its name and, if the measure is `judged`, its worst verdict; before it, a dashed rule if the reported model id changed. */
+function annotations({ acrossModels }: Panel, runs: [Point, ...Point[]][], judged: boolean) {
   const verdicts = runs.flatMap((points, x) => {
     const own = points.flatMap((point) => point.comparison?.verdict ?? []);
-    return own.length > 0 ? { x, ...verdictMarks[worstOf(own)] } : [];
+    return judged && own.length > 0 ? { x, ...verdictMarks[worstOf(own)] } : [];
   });
   const changes = runs.flatMap(([{ run, cell }], x) =>
     run.modelChanges.some((change) => change.model === cell.model) ? { x: x - 0.5 } : [],

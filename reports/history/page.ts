@@ -34,9 +34,9 @@ ${notesOf(runs)
   .map((note) => `<p class="note">${text(note)}</p>`)
   .join("\n")}
 ${table(runsTable(runs))}
-<p class="key">Whiskers are 95% intervals. Under each run is its worst verdict there against the first run:
-<span class="pass">✓ pass</span> (a drop of more than ${Number((maxDrop * 100).toPrecision(10))} points is ruled out),
-<span class="inconclusive">? inconclusive</span> or <span class="regression">✗ regression</span> (ringed).
+<p class="key">Whiskers are 95% intervals. Under success is each run's worst verdict against the first run:
+<span class="pass">✓&nbsp;pass</span> (a drop of more than ${Number((maxDrop * 100).toPrecision(10))} points is ruled out),
+<span class="inconclusive">?&nbsp;inconclusive</span> or <span class="regression">✗&nbsp;regression</span> (ringed).
 A dashed line marks a change in the model id that the provider reported.</p>
 ${sections.join("\n")}
 </body>

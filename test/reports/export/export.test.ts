@@ -1,0 +1,126 @@
+import { readdirSync, readFileSync } from "node:fs";
+import { join, relative } from "node:path";
+import { parse } from "csv-parse/sync";
+import { expect, test } from "vitest";
+import { exportRun } from "../../../reports/export/export.ts";
+import { methodsMarkdown } from "../../../reports/export/methods.ts";
+import { namer } from "../../../reports/export/names.ts";
+import { toSvg } from "../../../reports/export/svg.ts";
+import { summarize } from "../../../reports/statistics/summarize.ts";
+import { tempDir } from "../../support/cli.ts";
+import { makeRun, makeTrials, storeRun } from "../../support/runs.ts";
+import { control, hostileRun } from "../hostile.ts";
+
+async function exported(run, options = {}) {
+  const out = tempDir();
+  const result = await exportRun(storeRun(run), { out, ...options });
+  const files = readdirSync(out, { recursive: true, withFileTypes: true })
+    .filter((entry) => entry.isFile())
+    .map((entry) => relative(out, join(entry.parentPath, entry.name)));
+  const bytes = (path) => readFileSync(join(out, path));
+  return { ...result, files, bytes, text: (path) => bytes(path).toString() };
+}
+
+const contest = () =>
+  makeRun([...makeTrials("1111111100"), ...makeTrials("1000000000", { strategy: "direct", costUsd: 0.002 })]);
+const success = "figures/acme-one_quiz_none/success";
+
+test("each figure comes in four formats, as wide as was asked, and the PDF is vector with its font", async () => {
+  const { figures, files, bytes, text } = await exported(contest(), { width: 300 });
+  expect(figures).toContain(success);
+  for (const figure of figures)
+    for (const format of ["svg", "pdf", "png", "vl.json"]) expect(files).toContain(`${figure}.${format}`);
+  expect(text(`${success}.svg`)).toContain('width="300pt"');
+  expect(bytes(`${success}.png`).readUInt32BE(16)).toBe(1500);
+  expect(text(`${success}.pdf`)).toMatch(/MediaBox \[0 0 300 /);
+  expect(text(`${success}.pdf`)).toContain("+Inter-Regular");
+  expect(text(`${success}.pdf`)).not.toContain("/Subtype /Image");
+  const redrawn = await toSvg(JSON.parse(text(`${success}.vl.json`)));
+  expect(redrawn.match(/>[^<]+<\/text>/g)).toEqual(text(`${success}.svg`).match(/>[^<]+<\/text>/g));
+});
+
+test("figures, tables and data all equal the summary", async () => {
+  const { text } = await exported(contest());
+  const { cells, differences } = summarize(contest());
+  const drawn = JSON.parse(text(`${success}.vl.json`)).layer.flatMap((layer) => layer.data.values);
+  const estimates = parse(text("data/estimates.csv"), { columns: true, cast: true });
+  for (const { strategy, success } of cells) {
+    expect(drawn).toContainEqual(
+      expect.objectContaining({ strategy, value: success.mean, low: success.low, high: success.high }),
+    );
+    expect(estimates).toContainEqual(expect.objectContaining({ strategy, measure: "success", ...success }));
+  }
+  expect(parse(text("data/differences.csv"), { columns: true, cast: true })).toMatchObject(differences);
+  expect(text("tables/results.tex")).toContain(
+    "cot & 80.0\\% & {[}49.0\\%, 94.3\\%{]} & 8 of 10 & \\$0.0100 & 1.0 & 1.0 s \\\\",
+  );
+  expect(text("tables/results.md")).toContain(
+    "| cot | 80.0% | \\[49.0%, 94.3%\\] | 8 of 10 | \\$0.0100 | 1.0 | 1.0 s |",
+  );
+  expect(text("tables/differences.md")).toMatch(/\| cot \| direct \| 10 \| \+70\.0 \| .* \| 0\.016 \| 0\.016 \|/);
+});
+
+test("the same run gives the same bytes, and a live run is never called simulated", async () => {
+  const [one, other] = [await exported(contest()), await exported(contest())];
+  for (const file of one.files) {
+    expect(one.bytes(file).equals(other.bytes(file)), file).toBe(true);
+    if (!file.endsWith(".csv")) expect(one.text(file), file).not.toContain("simulated");
+  }
+});
+
+test("with hostile labels, every file has a safe name, keeps them as text, and says that it is simulated", async () => {
+  const { files, text, warnings, tables } = await exported(hostileRun());
+  expect(tables).toHaveLength(5);
+  for (const file of files) {
+    expect(file).toMatch(/^([a-z0-9_-]+\/)*[a-z0-9-]+\.(svg|pdf|png|vl\.json|tex|md|csv)$/);
+    if (/\.(png|pdf)$/.test(file)) continue;
+    expect(text(file), file).toContain("simulated");
+    expect(text(file).replaceAll("\r", ""), file).not.toMatch(control);
+    if (file.endsWith(".svg")) expect(text(file), file).not.toMatch(/<(script|img)/);
+    if (file.endsWith(".tex")) expect(text(file), file).not.toContain("\\input");
+    if (file.endsWith(".md")) expect(text(file).replace(/^ {4}.*/gm, ""), file).not.toMatch(/(?<!\\)<(script|img)/);
+  }
+  expect(warnings.at(-1)).toMatch(/cannot draw 日 本 語/);
+});
+
+test("a run with nothing scored still gives its tables and data, and no figure", async () => {
+  const { figures, text } = await exported(makeRun(makeTrials("ee")));
+  expect(figures).toEqual([]);
+  expect(text("tables/results.md")).toContain("0 of 0 scored, 2 errors");
+  expect(text("methods.md")).toContain("incomplete");
+});
+
+test("labels that differ only in case or punctuation get different names", () => {
+  const names = [["A:b"], ["a/B"], ["a b 2"], ["日本"], ["中文"], ["Café", ".."]].map(namer());
+  expect(names).toEqual(["a-b", "a-b--2", "a-b-2", "x", "x--2", "cafe_x"]);
+});
+
+test("the methods give the models, dates, settings, seed, sizes, prices, tests and command", () => {
+  const run = makeRun(
+    makeTrials(["11", "10"], { reportedModel: "one-0514" }).concat(makeTrials(["00", "10"], { strategy: "tot" })),
+    {
+      ...{
+        seed: 7,
+        finishedAt: "2026-01-02T00:00:00.000Z",
+        command: "stratbench run --seed 7",
+        study: { limits: { calls: 9 } },
+      },
+    },
+  );
+  const price = { input: 3, output: 15, cacheRead: 0.3, cacheWrite: 3.75, source: "the study", date: "2026-01-01" };
+  Object.assign(run.manifest.models[0], { settings: { temperature: 0.2 }, price });
+  run.manifest.strategies[1].params = { beam: 3 };
+  const methods = (changes = {}) => {
+    const manifest = { ...run.manifest, ...changes };
+    return methodsMarkdown(manifest, summarize({ ...run, manifest })).replaceAll("\\", "");
+  };
+  const facts = `acme:one (reported by the provider as one-0514; temperature = 0.2)|from 2026-01-01 to 2026-01-02|seed 7|beam = 3|quiz (2 tasks|8 trials in all|calls = 9|$3 for input, $15 for output|cost $0.0800 in all|Wilson|permutation|Holm|    stratbench run --seed 7`;
+  for (const fact of facts.split("|")) expect(methods()).toContain(fact);
+  expect(methods({ stopEarly: true })).toContain("always-valid betting test");
+  expect(methods({ stopEarly: true })).not.toContain("Wilson");
+  expect(methods({ origin: "import", command: undefined })).toContain("produced elsewhere");
+});
+
+test("a width that no figure fits is refused", async () => {
+  await expect(exported(contest(), { width: 3.3 })).rejects.toThrow("from 180 to 1000 points");
+});
