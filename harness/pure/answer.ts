@@ -120,7 +120,10 @@ function marked(given: string): string | null {
   // Bold that began before the marker ends just after it, or at the end of the line.
   const [line = "", ...below] = rest.replace(/^\*\*(?=\s)/, "").split("\n");
   const value = line.trim() ? line.split(SENTENCE_END)[0] : below.join("\n").trim().split("\n\n")[0];
-  return undress(value?.replaceAll("**", "") ?? "") || null;
+  const answer = undress(value?.replaceAll("**", "") ?? "") || null;
+  // "Answer:" may head the working, whose end then holds the answer.
+  const headsWorking = answer !== null && answer.split(" ", 9).length > 8 && below.some((later) => later.trim());
+  return (headsWorking && closing(text)) || answer;
 }
 
 /** The text up to the brace that closes one already open. */

@@ -2,8 +2,8 @@ import { messageOf } from "../../harness/pure/errors.ts";
 import { isObject } from "../../harness/pure/json.ts";
 import { countLineFeeds, lineError, MAX_NESTING, recordsField, type Sheet, sheetOf, tooDeep } from "./source.ts";
 
-/** A string (even an unclosed one, so that no text is scanned twice), a number, a bracket or a line feed. */
-const TOKEN = /"[^"\\]*(?:\\[\s\S][^"\\]*)*"?|-?\d[\d.eE+-]*|[[\]{}\n]/g;
+/** A string (even an unclosed one, so that no text is scanned twice), a number, a bracket, a line feed or a slip. */
+const TOKEN = /"[^"\\]*(?:\\[\s\S][^"\\]*)*"?|-?\d[\d.eE+-]*|true|false|null|[[\]{}\n]|,(?=\s*[\]}])|[^\s,:]/g;
 
 /**
  * Parses JSON that starts on line `first`, keeping each number as its source text, which `JSON.parse` alone would round.
@@ -13,20 +13,22 @@ function parse(path: string, text: string, first: number, advice: string) {
   const opens: number[][] = [[], [], []];
   const stack: string[] = [];
   let line = first;
+  let slip: number | undefined;
   const quoted = text.replace(TOKEN, (token) => {
     if (token === "\n") line++;
     else if (token === "]" || token === "}") stack.pop();
     else if (token === "[" || token === "{") {
       if (token === "{" && stack.at(-1) === "[") opens[stack.length]?.push(line);
       if (stack.push(token) > MAX_NESTING) throw tooDeep(path, line);
-    } else if (!token.startsWith('"')) return `"${token}"`;
+    } else if (/^-?\d/.test(token)) return `"${token}"`;
+    else if (token.length === 1) slip ??= line;
     return token;
   });
   try {
     JSON.parse(text);
   } catch (error) {
     const position = /at position (\d+)/.exec(messageOf(error))?.[1];
-    const where = first + countLineFeeds(text.slice(0, Number(position ?? 0)));
+    const where = position ? first + countLineFeeds(text.slice(0, Number(position))) : (slip ?? line);
     throw lineError(path, where, `not valid JSON (${messageOf(error).replace(/\s+/g, " ")}). ${advice}`);
   }
   return { value: JSON.parse(quoted) as unknown, opens };

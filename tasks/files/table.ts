@@ -37,11 +37,17 @@ function fold(name: string): string {
 export async function readTable(path: string, known: readonly string[] = []): Promise<Table> {
   const format = formats.get(extname(path).toLowerCase());
   if (!format) throw new InputError(`${path}: unknown kind of file. Save it as ${[...formats.keys()].join(", ")}`);
-  const text = (await readText(path, format.maxMb)).replace(/\r\n?/g, "\n");
+  const text = unfence((await readText(path, format.maxMb)).replace(/\r\n?/g, "\n"));
   const names = new Set(known.map(fold));
   const sheet = text.trim() ? (await format.load())(path, text, (name) => names.has(fold(name))) : undefined;
   if (!sheet?.rows.length) throw new InputError(`${path}: no rows. It needs named columns and at least one record`);
   return { path, ...sheet };
+}
+
+/** Text copied from a chat often comes inside a Markdown fence. Its lines keep their numbers. */
+function unfence(text: string): string {
+  const body = text.trimEnd();
+  return /^```\w*\n/.test(body) && body.endsWith("\n```") ? body.slice(body.indexOf("\n"), -3) : text;
 }
 
 async function readText(path: string, maxMb: number): Promise<string> {

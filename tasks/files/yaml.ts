@@ -13,8 +13,10 @@ export function readYaml(path: string, text: string): Sheet {
   const options = { schema: "failsafe", customTags: ["null" as const], merge: true, prettyErrors: false, lineCounter };
   const records = parseAllDocuments(text, { ...options, logLevel: "error" }).flatMap((document) => {
     const [error] = document.errors;
-    if (error)
-      throw lineError(path, lineAt(error.pos[0]), `not valid YAML (${error.message}). Check indents and quotes`);
+    if (error) {
+      const at = lineAt(error.pos[0]);
+      throw lineError(path, at, `not valid YAML (${error.message}). ${adviceOn(text.split("\n")[at - 1] ?? "")}`);
+    }
     const line = lineAt(document.contents?.range[0]);
     let value: unknown;
     try {
@@ -33,4 +35,10 @@ export function readYaml(path: string, text: string): Sheet {
     });
   });
   return sheetOf(path, records);
+}
+
+/** The parser's own message never names the characters that cannot be seen. */
+function adviceOn(line: string): string {
+  if (/^ *\t/.test(line)) return "Indent with spaces, not tabs";
+  return line.includes("\u00a0") ? "Replace its no-break spaces with plain ones" : "Check indents and quotes";
 }
