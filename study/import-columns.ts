@@ -1,5 +1,5 @@
 import { InputError, unknownChoice } from "../harness/pure/errors.ts";
-import { findColumn, readTable, requireColumn, type Table } from "../tasks/files/table.ts";
+import { cellText, findColumn, readTable, requireColumn, type Table } from "../tasks/files/table.ts";
 
 /** What a column of results can be, and the names that it usually has, the likeliest first. */
 const usual = {
@@ -43,6 +43,8 @@ export async function readResults(
     ...Object.fromEntries(roles.map((role) => [role, find(role)])),
     task: find("task") ?? requireColumn(table, ["id"], "Name the column of task ids with --column task=NAME"),
   };
+  for (const role of ["strategy", "model", "suite", "repeat"] as const)
+    if (table.rows.every((row) => cellText(row, columns[role]) === null)) columns[role] = undefined;
   const notes = [];
 
   const [id, task] = [findColumn(table, ["id"]), findColumn(table, ["task"])];

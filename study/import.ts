@@ -115,7 +115,15 @@ function doubtsAbout(trials: Trial[], columns: Columns, options: ImportOptions):
   const overruled = (["strategy", "model", "suite"] as const).filter(
     (role) => options[role] && !trials.some((trial) => trial[role] === options[role]),
   );
+  const spellings = (["strategy", "model", "suite"] as const).flatMap((role) => [
+    ...groupBy(new Set(trials.map((trial) => trial[role])), (label) =>
+      label.normalize("NFKC").toLowerCase().replace(/\.$/, ""),
+    ).values(),
+  ]);
   return [
+    ...spellings
+      .filter((labels) => labels.length > 1)
+      .map((labels) => `"${labels.join('" and "')}" were kept apart. If they are the same, spell them alike.`),
     ...overruled.map((role) => `The ${role} "${options[role]}" was not used: the file names one on every row.`),
     columns.repeat === undefined &&
       trials.some((trial) => trial.repeat > 0) &&

@@ -39,7 +39,7 @@ function setupOf(manifest: Manifest, cell: Cell) {
       repeats: manifest.repeats,
       seed: manifest.seed,
       batch: manifest.batch,
-      "trial limit": manifest.study?.limits,
+      "trial limit": manifest.study?.trialLimit,
       purpose: manifest.study?.purposes,
       "stratbench version": manifest.stratbenchVersion,
     },

@@ -8,7 +8,7 @@ import { mean, sum, tidy } from "../statistics/sample.ts";
 import { warningsOf } from "../statistics/warnings.ts";
 import { changesBetween } from "./changes.ts";
 import type { Amount, AmountChange, CellComparison, CompareOptions, Comparison } from "./comparison-types.ts";
-import { gapsOf, gateAmount, gateSuccess, type Paired, type SuccessGate, worstOf } from "./gate.ts";
+import { gapsOf, gateAmount, gateSuccess, minus, type Paired, type SuccessGate, worstOf } from "./gate.ts";
 import { cellName, type Pair, pairCells, pairTasks, type TaskPair } from "./pairing.ts";
 
 const gates = {
@@ -123,7 +123,7 @@ function amountChanges(matches: Match[], amount: Amount, margin: number | undefi
   return cells.map((cell, index) => {
     if (!cell) return null;
     const gaps = gapsOf(cell);
-    const diff = mean(gaps);
+    const diff = minus(mean(cell.next), mean(cell.base));
     const error = gaps.length < 2 ? null : marginOfError(gaps, ALPHA / 2, cell.design);
     const verdict = verdicts[index];
     return {

@@ -15,7 +15,10 @@ export interface Paired {
 
 /** New minus base for each task, with base first scaled by `factor`. */
 export const gapsOf = ({ base, next }: Paired, factor = 1): number[] =>
-  next.map((value, task) => value - factor * (base[task] ?? 0));
+  next.map((value, task) => minus(value, factor * (base[task] ?? 0)));
+
+/** A difference in which the residue of rounding is zero, since a test would take it for a steady change. */
+export const minus = (a: number, b: number): number => (Math.abs(a - b) <= 1e-12 * Math.abs(a) ? 0 : a - b);
 
 export const worstOf = (verdicts: GateVerdict[]): GateVerdict =>
   (["regression", "inconclusive"] as const).find((verdict) => verdicts.includes(verdict)) ?? "pass";
@@ -59,8 +62,7 @@ export function gateAmount(cells: Paired[], margin: number): GateVerdict[] {
   return cells.map((cell, index) => {
     if (cell.next.length < 2) return "inconclusive";
     const excess = gapsOf(cell, 1 + margin);
-    // A rise of exactly the margin is within it, whatever rounding makes of the product.
-    const within = mean(excess) + marginOfError(excess, ALPHA, cell.design) <= 1e-12 * mean(cell.base);
+    const within = mean(excess) + marginOfError(excess, ALPHA, cell.design) <= 0;
     return verdictOf(within, pWorse[index] ?? 1);
   });
 }

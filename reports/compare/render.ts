@@ -90,7 +90,8 @@ function sectionOf(cell: CellComparison, maxDrop: number): Section {
 function evidenceOf({ successVerdict, atLeast, pWorse, tasksNeeded }: CellComparison): string[] {
   const p = `one-sided p ${pWorse < 0.001 ? "" : "= "}${pValue(pWorse)}, adjusted`;
   if (successVerdict === "regression") return [`Success dropped (${p}).`];
-  if (successVerdict === "pass") return atLeast < 0 ? [`Any drop is at most ${pointsOf(-atLeast)}.`] : [];
+  if (successVerdict === "pass")
+    return atLeast < 0 ? [`With 95% confidence, any drop is at most ${pointsOf(-atLeast)}.`] : [];
   const remedy = tasksNeeded
     ? `About ${count(tasksNeeded, "task")} like these, in all, would settle it.`
     : "No number of tasks like these would settle it: allow a wider margin.";

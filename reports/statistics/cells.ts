@@ -1,6 +1,6 @@
 import { type CellKey, cellId, type Manifest, type Run, type Trial } from "../../harness/store/format.ts";
 import { type Design, rateInterval } from "./intervals.ts";
-import { groupBy, known, mean, sum } from "./sample.ts";
+import { groupBy, sum } from "./sample.ts";
 import type { Estimate } from "./summary-types.ts";
 
 /** A cell of a run, with its trials. */
@@ -50,12 +50,17 @@ export const tokensOf: Measure = ({ usage }) =>
 
 /** Each task's mean over its repeats. Null if any trial's amount is unknown, or there are no tasks. */
 export function taskMeans(tasks: readonly Trial[][], measure: Measure): number[] | null {
-  return known(
-    tasks.map((repeats) => {
-      const amounts = known(repeats.map(measure));
-      return amounts && mean(amounts);
-    }),
-  );
+  const means = [];
+  for (const repeats of tasks) {
+    let total = 0;
+    for (const trial of repeats) {
+      const amount = measure(trial);
+      if (amount === null) return null;
+      total += amount;
+    }
+    means.push(total / repeats.length);
+  }
+  return means.length > 0 ? means : null;
 }
 
 /** How many of a cell's planned trials have not been run. */

@@ -2,9 +2,10 @@
 export const tidy = (value: number): number => Number(value.toPrecision(12));
 
 /** Compensated (Neumaier), so that the noise stays below what `tidy` drops however many values there are. */
-export function sum(values: Iterable<number>): number {
+export function sum(values: ArrayLike<number>): number {
   let [total, lost] = [0, 0];
-  for (const value of values) {
+  for (let index = 0; index < values.length; index++) {
+    const value = values[index] ?? 0;
     const next = total + value;
     lost += Math.abs(total) >= Math.abs(value) ? total - next + value : value - next + total;
     total = next;

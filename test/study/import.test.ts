@@ -28,6 +28,7 @@ test("verdicts become a stored run, and what the file lacks is null", async () =
 test.each([
   ["plain", "id,success,cost_usd,latency_ms\na,true,0.012,1500\nb,false,,900\n"],
   ["from a spreadsheet", "\ufeffID;Correct;Cost ($);Latency (s)\r\na;TRUE;0,012;1,5\r\nb;FALSE;N/A;0,9\r\n;;;\r\n"],
+  ["padded with empty columns", "id,model,trial,success,cost,latency_ms\na,,,1,0.012,1500\nb,,,0,,900\n"],
   ["as typed", "task, passed, cost, latency\na, yes, $0.012, 1500\nb, no, -, 900"],
 ])("a file that is %s gives the same trials", async (_, text) => {
   expect((await imported(text)).trials).toMatchObject([
@@ -75,6 +76,7 @@ test.each([
   ["id,success\na,1\na,0\n", {}, "taken as repeats"],
   ["id,input,success\na#0,x,1\na#1,x,0\n", {}, "--column task=input"],
   ["id,task,repeat,success\n1,a,0,1\n2,a,1,0\n", {}, '"task" was taken for the task'],
+  ["id,success,strategy\na,1,cot\nb,1,CoT.\n", {}, '"cot" and "CoT." were kept apart'],
   ["id,success,latency\na,1,3\n", {}, "read as milliseconds"],
   ["id,success,model\na,1,x\n", { model: "y" }, '"y" was not used'],
 ])("what was assumed about %j is said", async (text, options, note) => {

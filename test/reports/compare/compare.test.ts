@@ -2,6 +2,8 @@ import { describe, expect, test } from "vitest";
 import { random } from "../../../harness/pure/random.ts";
 import { compareRuns } from "../../../reports/compare/compare.ts";
 import { formatComparison } from "../../../reports/compare/render.ts";
+import { runStudy } from "../../../study/run.ts";
+import { tempDir } from "../../support/cli.ts";
 import { makeRun, makeTrials, storeRun } from "../../support/runs.ts";
 
 const runOf = (pattern, fields = {}, manifest = {}) => makeRun(makeTrials(pattern, fields), manifest);
@@ -178,6 +180,12 @@ describe("a margin", () => {
     expect([change(0.285).gate.verdict, change(0.286).gate.verdict]).toEqual(["regression", "pass"]);
   });
 
+  test("of nothing is met by the same cost averaged over more repeats", () => {
+    const [base, next] = ["1", "111"].map((repeats) => runOf(new Array(60).fill(repeats), { costUsd: 0.1 }));
+    const { costUsd } = compareRuns(base, next, { maxCostIncrease: 0 }).comparisons[0];
+    expect(costUsd).toMatchObject({ diff: 0, low: 0, high: 0, gate: { verdict: "pass" } });
+  });
+
   test("is refused if it cannot bind, is misspelt or is no fraction", () => {
     const unpriced = runOf("11", { costUsd: null });
     expect(compareRuns(allRight, unpriced).comparisons[0].costUsd).toBeNull();
@@ -193,4 +201,10 @@ test("names stay text in a terminal and in Markdown", () => {
   expect(formatComparison(result)).toContain("Worse on 1 task: @team\\u001b[2J # 0");
   expect(formatComparison(result, "markdown")).toContain("### \\<b\\>\\|x");
   expect(formatComparison(result, "markdown")).toContain("\\@team\\\\u001b\\[2J \\# 0");
+});
+
+test("a changed trial limit of a real study is reported", async () => {
+  const study = { models: ["sim:strong"], strategies: ["direct"], suites: ["game24"], limit: 3 };
+  const run = (calls) => runStudy({ ...study, trialLimit: { calls } }, { out: tempDir(), report: false });
+  expect(compareRuns(await run(5), await run(9)).changes).toEqual(["run: trial limit calls 5 → 9"]);
 });
