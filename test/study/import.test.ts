@@ -2,6 +2,7 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { readRun } from "../../harness/store/read.ts";
+import { summarize } from "../../reports/statistics/summarize.ts";
 import { trialsCsv } from "../../reports/tables/csv.ts";
 import { importRun } from "../../study/import.ts";
 import { tempDir } from "../support/cli.ts";
@@ -67,7 +68,7 @@ test("a run's own trials.csv comes back with its cells, and stays simulated", as
   );
   const run = makeRun(cells);
   run.manifest.models[0].simulated = true;
-  const { manifest, summary } = await imported([...trialsCsv(run)].join(""));
+  const { manifest, summary } = await imported([...trialsCsv(run, summarize(run))].join(""));
   expect(manifest.cells).toEqual(run.manifest.cells);
   expect(summary.cells[1]).toMatchObject({ simulated: true, success: { mean: 0.75 }, costUsd: { total: 0.04 } });
 });
