@@ -3,7 +3,7 @@ import { isObject } from "../../harness/pure/json.ts";
 import { countLineFeeds, lineError, MAX_NESTING, recordsField, type Sheet, sheetOf, tooDeep } from "./source.ts";
 
 /** A string (even an unclosed one, so that no text is scanned twice), a number, a bracket, a line feed or a slip. */
-const TOKEN = /"[^"\\]*(?:\\[\s\S][^"\\]*)*"?|-?\d[\d.eE+-]*|true|false|null|[[\]{}\n]|,(?=\s*[\]}])|[^\s,:]/g;
+const TOKEN = /"[^"]*"?|-?\d[\d.eE+-]*|true|false|null|[[\]{}\n]|,(?=\s*[\]}])|[^\s,:]/g;
 
 /**
  * Parses JSON that starts on line `first`, keeping each number as its source text, which `JSON.parse` alone would round.
@@ -14,7 +14,9 @@ function parse(path: string, text: string, first: number, advice: string) {
   const stack: string[] = [];
   let line = first;
   let slip: number | undefined;
-  const quoted = text.replace(TOKEN, (token) => {
+  // With escaped quotes respelled, a string of any length is one run of other characters.
+  const respelled = text.replace(/\\["\\]/g, (pair) => (pair === '\\"' ? "\\u0022" : pair));
+  const quoted = respelled.replace(TOKEN, (token) => {
     if (token === "\n") line++;
     else if (token === "]" || token === "}") stack.pop();
     else if (token === "[" || token === "{") {

@@ -58,6 +58,11 @@ test("keys keep their source text", async () => {
   expect(await keys("q.jsonl", jsonl)).toEqual(["9007199254740993", "0", "false", "x, 2"]);
 });
 
+test("quotes, backslashes and digits inside a JSON string are left as they are", async () => {
+  const q = String.raw`Is "1" \"2\\" in C:\3\ `.repeat(3).trim();
+  expect(await read("q.jsonl", JSON.stringify({ id: 1, q, a: 4 }))).toEqual([["1", q, "4"]]);
+});
+
 test("a column's other cells settle whether 1,234 has a decimal comma", async () => {
   expect(await keys("q.csv", "q;a\nx;1,234\ny;0,5\nz;1.234")).toEqual(["1.234", "0.5", "1234"]);
   expect(await keys("q.csv", 'q,a\nx,"1,234"\ny,1.234')).toEqual(["1234", "1.234"]);
@@ -117,10 +122,12 @@ test.each([
   ["q.json", '{"train":[{}],"test":[{}]}', ":1: several lists of records (train, test)"],
   ["q.json", "[".repeat(100_000), ":1: nested more than 64 levels"],
   ["q.yaml", "- q: x\n  a: 1\n- q: y\n  a: ~", ':3: "a" is empty'],
+  ["q.yaml", "- q: x\n  a: 1\n  q: y\n  a: 2", ':3: "q" is given twice'],
   ["q.yaml", "- q: x\n\ta: 1", "Indent with spaces, not tabs"],
   ["q.yaml", "- &loop {q: x, a: 1, self: *loop}", ":1: nested more than 64 levels"],
   ["q.yaml", ["a: &a [x]", ...aliases].join("\n"), ":1: not valid YAML"],
-  ["q.yaml", "[".repeat(20_000), ":1: not valid YAML"],
+  ["q.yaml", "[".repeat(100_000), ":1: nested more than 64 levels"],
+  ["q.yaml", `- &x {q: x, a: 1}${"\n- *x".repeat(1001)}`, ":1002: more than 1000 aliases"],
 ])("bad file %# is refused with its place and its cause", async (name, content, message) => {
   const error = await load(name, content).catch((thrown) => thrown);
   expect(error).toBeInstanceOf(InputError);
