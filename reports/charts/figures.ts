@@ -20,3 +20,9 @@ export function figures(source: Source, selection: Selection, style: Style): Fig
   const scope = scopeOf(source, selection, style);
   return makers.flatMap((make) => make(scope) ?? []);
 }
+
+/** The one figure that best answers the question: success against cost or, failing that, success alone. */
+export function leadFigure(source: Source, selection: Selection, style: Style): Figure | undefined {
+  const scope = scopeOf(source, selection, style);
+  return successAgainstCost(scope) ?? success(scope);
+}

@@ -1,7 +1,10 @@
-/** A rectangle, by its top left corner. */
-export interface Box {
+interface Spot {
   x: number;
   y: number;
+}
+
+/** A rectangle, by its top left corner. */
+interface Box extends Spot {
   width: number;
   height: number;
 }
@@ -11,6 +14,17 @@ const overlaps = (a: Box, b: Box) =>
 
 const distance = (box: Box, { x, y }: Box) =>
   Math.hypot(Math.max(box.x - x, 0, x - box.x - box.width), Math.max(box.y - y, 0, y - box.y - box.height));
+
+/** Boxes that cover a line. One is enough if it is level or upright. */
+export function along(from: Spot, to: Spot, pieces: number): Box[] {
+  const [dx, dy] = [(to.x - from.x) / pieces, (to.y - from.y) / pieces];
+  return Array.from({ length: pieces }, (_, piece) => ({
+    x: from.x + dx * piece + Math.min(dx, 0) - 1,
+    y: from.y + dy * piece + Math.min(dy, 0) - 1,
+    width: Math.abs(dx) + 2,
+    height: Math.abs(dy) + 2,
+  }));
+}
 
 /**
  * Finds each label a box next to its point (`x`, `y`): inside `bounds`, off the `lines` and the other labels, and
@@ -28,6 +42,7 @@ export function placeLabels(wanted: Box[], lines: Box[], bounds: Box, em: number
       ...beside(em * 0.8, y - height / 2),
       ...beside(em * 0.4, y - em * 0.3 - height),
       ...beside(em * 0.4, y + em * 0.3),
+      ...beside(em * 1.4, y - height / 2),
     ].find(
       (box) =>
         box.x >= bounds.x &&

@@ -3,7 +3,7 @@ import { integer, percent } from "../format.ts";
 import { type Measure, successRate } from "./axis.ts";
 import { lineChart, type Series } from "./lines.ts";
 import { type Row, rowChart } from "./rows.ts";
-import { estimateRow, type Figure, type Scope, withInterval } from "./scope.ts";
+import { estimateRow, type Figure, type Scope, thinned, withInterval } from "./scope.ts";
 
 /** Success along the rates of one fault profile: the selected one or, if that has no faults, the first that has. */
 export function faultRate({ source, selection, cells, pen }: Scope): Figure | undefined {
@@ -66,7 +66,7 @@ export function consistency({ cells, pen }: Scope): Figure | undefined {
   const series = cells
     .map(({ strategy, passHatK }): Series => {
       const point = ([k, y]: [string, number]) => ({ x: Number(k), y, tip: `${strategy}: pass^${k} ${percent(y)}` });
-      return { strategy, points: Object.entries(passHatK).map(point) };
+      return { strategy, points: thinned(Object.entries(passHatK), 12).map(point) };
     })
     .filter(({ points }) => points.length > 1);
   if (!series.some(({ points }) => points.some((point) => point.y > 0))) return;

@@ -3,7 +3,7 @@ import type { Estimate } from "../statistics/summary-types.ts";
 import { fitAxis, type Measure, successRate } from "./axis.ts";
 import { AXIS_EMS, described, frame, type Layer, labels, literal, type Pen, pixels } from "./frame.ts";
 import { lineCount, textWidth, wrap } from "./lettering.ts";
-import { type Box, placeLabels } from "./placement.ts";
+import { along, placeLabels } from "./placement.ts";
 import { fontSize, inks } from "./theme.ts";
 
 export interface Point {
@@ -15,7 +15,7 @@ export interface Point {
 }
 
 /**
- * Success against cost: a point for each strategy with both its intervals, and steps along the frontier.
+ * Success against cost: a point for each strategy with both its intervals, and a line along the frontier.
  * A point is named where it stands or, if that is too crowded, in a key below.
  */
 export function scatterChart(pen: Pen, measure: Measure, points: Point[]): TopLevelSpec {
@@ -39,21 +39,18 @@ export function scatterChart(pen: Pen, measure: Measure, points: Point[]): TopLe
   const ceiling = Math.ceil(values.reduce((rate, { high }) => Math.max(rate, high), floor + 0.1) * 10) / 10;
   const y = fitAxis({ ...successRate, domain: [floor, ceiling] }, [], height, em);
 
-  const stroke = (from: number, to: number, low: number, high: number): Box => ({
-    ...{ x: x.at(from) - 1, width: x.at(to) - x.at(from) + 2 },
-    ...{ y: height - y.at(high) - 1, height: y.at(high) - y.at(low) + 2 },
-  });
   const frontier = values.filter((value) => value.onFrontier).sort((a, b) => a.cost - b.cost);
+  const spot = (cost: number, rate: number) => ({ x: x.at(cost), y: height - y.at(rate) });
   const strokes = [
-    ...values.map((v) => stroke(v.cost, v.cost, v.low, v.high)),
-    ...values.map((v) => stroke(v.costLow, v.costHigh, v.success, v.success)),
+    ...values.flatMap((v) => along(spot(v.cost, v.low), spot(v.cost, v.high), 1)),
+    ...values.flatMap((v) => along(spot(v.costLow, v.success), spot(v.costHigh, v.success), 1)),
     ...frontier.flatMap((v, place) => {
       const next = frontier[place + 1] ?? v;
-      return [stroke(v.cost, next.cost, v.success, v.success), stroke(next.cost, next.cost, v.success, next.success)];
+      return along(spot(v.cost, v.success), spot(next.cost, next.success), 40);
     }),
   ];
   const wanted = values.map(({ name, cost, success }) => ({
-    ...{ x: x.at(cost), y: height - y.at(success) },
+    ...spot(cost, success),
     ...{ width: textWidth(name, em), height: em * lineCount(name) * 1.2 },
   }));
   const bounds = { x: 0, y: -em * 0.7, width: width + right, height: height + em * 0.7 };
@@ -72,11 +69,11 @@ export function scatterChart(pen: Pen, measure: Measure, points: Point[]): TopLe
   const position = { x: x.encode("cost"), y: y.encode("success") };
   const whisker = { type: "rule", strokeWidth: em / 8, opacity: 0.55, aria: false } as const;
   const color = literal("color");
-  const dashed = { color: inks[style.scheme].axis, strokeWidth: em / 10, strokeDash: [em / 3, em / 4] };
+  const dashed = { color: inks[style.scheme].muted, strokeWidth: em / 10, strokeDash: [em / 3, em / 4] };
   return frame(pen, { left, right, height, below: key.height }, [
     {
       data: { values: frontier },
-      mark: { type: "line", interpolate: "step-after", aria: false, ...dashed },
+      mark: { type: "line", aria: false, ...dashed },
       encoding: position,
     },
     { data: { values }, mark: whisker, encoding: { ...position, y: y.encode("low"), y2: { field: "high" }, color } },

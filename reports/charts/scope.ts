@@ -88,6 +88,12 @@ export const trialsOf = ({ source, selection }: Scope) =>
 export const tokensIn = (usage: Usage | null): number | null =>
   usage && usage.input + usage.output + usage.cacheRead + usage.cacheWrite;
 
+/** At most `most` of the items, evenly spaced, with the first and the last. */
+export function thinned<T>(items: T[], most: number): T[] {
+  if (items.length <= most) return items;
+  return Array.from({ length: most }, (_, place) => items[Math.round((place * (items.length - 1)) / (most - 1))] as T);
+}
+
 /** `56.3% [48.1%, 63.9%]` */
 export const withInterval = (estimate: Estimate, format: Format): string =>
   estimate.low === null ? format(estimate.mean) : `${format(estimate.mean)} ${interval(estimate, format)}`;

@@ -2,13 +2,7 @@ import { decimal, duration, percent } from "../format.ts";
 import { successRate } from "./axis.ts";
 import { lineChart, type Series } from "./lines.ts";
 import { type Row, rowChart } from "./rows.ts";
-import { estimateRow, type Figure, type Scope, tokensIn, trialsOf } from "./scope.ts";
-
-/** At most `most` of the indices below `length`, evenly spaced, with the first and the last. */
-function evenIndices(length: number, most: number): number[] {
-  if (length <= most) return Array.from({ length }, (_, index) => index);
-  return Array.from({ length: most }, (_, index) => Math.round((index * (length - 1)) / (most - 1)));
-}
+import { estimateRow, type Figure, type Scope, thinned, tokensIn, trialsOf } from "./scope.ts";
 
 const ascending = (values: (number | null)[]) => values.filter((value) => value !== null).sort((a, b) => a - b);
 
@@ -61,7 +55,7 @@ export function latency(scope: Scope): Figure | undefined {
     if (p50 === null || p95 === null) return [];
     const scored = (trials.get(strategy) ?? []).filter((trial) => trial.success !== null);
     const times = ascending(scored.map((trial) => trial.latencyMs));
-    const sample = evenIndices(times.length, 60).map((index) => (times[index] ?? 0) / 1000);
+    const sample = thinned(times, 60).map((ms) => ms / 1000);
     const tip = `${strategy}: median ${duration(p50)}, 95th percentile ${duration(p95)}`;
     return [{ strategy, value: p50 / 1000, low: p50 / 1000, high: p95 / 1000, sample, text: duration(p50), tip }];
   });
@@ -83,8 +77,8 @@ export function budget(scope: Scope): Figure | undefined {
     if (cell[field].mean === null || cell.scored === 0) return [];
     const solved = (trials.get(cell.strategy) ?? []).filter((trial) => trial.success);
     const spent = ascending(solved.map((trial) => (field === "costUsd" ? trial.costUsd : tokensIn(trial.usage))));
-    const steps = evenIndices(spent.length, 100).map((at) => ({ x: spent[at] ?? 0, y: (at + 1) / cell.scored }));
-    return [{ strategy: cell.strategy, steps }];
+    const steps = spent.map((x, place) => ({ x, y: (place + 1) / cell.scored }));
+    return [{ strategy: cell.strategy, steps: thinned(steps, 100) }];
   });
   const budgets = ascending(curves.flatMap(({ steps }) => steps.map((step) => step.x)));
   const [least = 0, most = 0] = [budgets[0], budgets.at(-1)];

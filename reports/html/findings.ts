@@ -62,7 +62,7 @@ function onSpending({ ranking, best, indistinguishable, cheapest }: Standing): S
 export function briefly({ best, indistinguishable, ranking }: Standing): Sentence {
   if (best.length === 0) return ["nothing solved"];
   const leaders = best.length > 2 ? [`${best.length} tied`] : list(best);
-  const close = indistinguishable.length > 0 ? `, ${indistinguishable.length} too close to call` : "";
+  const close = indistinguishable.length > 0 ? `, ${count(indistinguishable.length, "other")} too close to call` : "";
   return [...leaders, ` at ${percent(ranking[0]?.success.mean ?? null)}${close}`];
 }
 

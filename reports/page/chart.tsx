@@ -11,8 +11,10 @@ export function useChartStyle() {
   useLayoutEffect(() => {
     const measure = () => setWidth(ref.current?.clientWidth ?? 0);
     measure();
-    addEventListener("resize", measure);
-    return () => removeEventListener("resize", measure);
+    // Waiting a frame keeps a new layout out of the observer's own turn, which browsers report as an error.
+    const observer = new ResizeObserver(() => requestAnimationFrame(measure));
+    observer.observe(document.body);
+    return () => observer.disconnect();
   }, []);
   const { scheme } = useContext(Appearance);
   const style: Style = { width, scheme, font: getComputedStyle(document.body).fontFamily };

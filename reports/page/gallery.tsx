@@ -1,5 +1,5 @@
 import { useMemo } from "preact/hooks";
-import { type Figure, figures, type Selection } from "../charts/figures.ts";
+import { type Figure, figures, leadFigure, type Selection } from "../charts/figures.ts";
 import { Chart, heightOf, useChartStyle } from "./chart.tsx";
 import type { Report } from "./report.ts";
 
@@ -8,7 +8,7 @@ const TWO_COLUMNS_FROM = 820;
 /** A card's padding and border, left and right; and about the height of its title and caption. */
 const [CARD_SIDES, CARD_TEXT] = [34, 120];
 
-/** The figures of the selection, each put in the shorter column. The lead is the first, which the overview may show. */
+/** The figures of the selection, each put in the shorter column. The overview may have shown the lead already. */
 export function Gallery({ report, selection, withLead }: { report: Report; selection: Selection; withLead: boolean }) {
   const { ref, style } = useChartStyle();
   const columns = useMemo(() => {
@@ -16,8 +16,9 @@ export function Gallery({ report, selection, withLead }: { report: Report; selec
     const count = style.width < TWO_COLUMNS_FROM ? 1 : 2;
     const width = Math.floor((style.width - GAP * (count - 1)) / count) - CARD_SIDES;
     const all = figures(report.source, selection, { ...style, width });
+    const told = withLead ? undefined : leadFigure(report.source, selection, { ...style, width })?.id;
     const stacks = Array.from({ length: count }, (_, place) => ({ place, height: 0, figures: [] as Figure[] }));
-    for (const figure of withLead ? all : all.slice(1)) {
+    for (const figure of all.filter(({ id }) => id !== told)) {
       const shortest = stacks.reduce((a, b) => (b.height < a.height ? b : a));
       shortest.figures.push(figure);
       shortest.height += heightOf(figure) + CARD_TEXT;

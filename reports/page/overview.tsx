@@ -1,6 +1,5 @@
 import { useMemo } from "preact/hooks";
-import { success, successAgainstCost } from "../charts/contest.ts";
-import { type Selection, scopeOf } from "../charts/scope.ts";
+import { leadFigure, type Selection } from "../charts/figures.ts";
 import { briefly, findingsOf, groundsOf, headlines, type Sentence } from "../html/findings.ts";
 import { groupBy } from "../statistics/sample.ts";
 import type { Standing } from "../statistics/summary-types.ts";
@@ -11,6 +10,8 @@ import { type Contest, covers } from "./selection.ts";
 
 /** With more other headlines than this, a model lists only those of the selected faults. */
 const OTHERS_UP_TO = 3;
+
+const faultsOf = ({ faults }: Selection) => (faults === "none" ? [] : [faults]);
 
 interface Props {
   report: Report;
@@ -78,7 +79,7 @@ function Finding({ standing, others, charted, onChoose }: FindingProps) {
       {others.map((other) => (
         <p key={groundsOf(other)} class="other">
           <button type="button" onClick={() => onChoose(other)}>
-            {groundsOf(other)}
+            {[other.suites.join(" + "), ...faultsOf(other)].join(" · ")}
           </button>
           <span>
             <Words sentences={[briefly(other)]} />
@@ -91,13 +92,11 @@ function Finding({ standing, others, charted, onChoose }: FindingProps) {
 
 function Lead({ report, selection }: { report: Report; selection: Selection }) {
   const { ref, style } = useChartStyle();
-  const figure = useMemo(() => {
-    if (style.width === 0) return;
-    const scope = scopeOf(report.source, selection, style);
-    return successAgainstCost(scope) ?? success(scope);
-  }, [report, selection, style.width, style.scheme]);
-  const faults = selection.faults === "none" ? [] : [selection.faults];
-  const subtitle = [selection.model, selection.suite ?? "across suites", ...faults].join(" · ");
+  const figure = useMemo(
+    () => (style.width > 0 ? leadFigure(report.source, selection, style) : undefined),
+    [report, selection, style.width, style.scheme],
+  );
+  const subtitle = [selection.model, selection.suite ?? "across suites", ...faultsOf(selection)].join(" · ");
   return (
     <div class="card lead">
       <div ref={ref}>

@@ -8,7 +8,7 @@ const settings = (values: Record<string, unknown>) =>
 const line = (label: string, facts: string[]) => (facts.length > 0 ? `${label} (${facts.join(", ")})` : label);
 
 /** What a reader needs to trust the run, or to make it again. */
-export function Provenance({ report: { manifest } }: { report: Report }) {
+export function Provenance({ report: { manifest, summary } }: { report: Report }) {
   const models = manifest.models.map(({ label, simulated, price, settings: sent }) =>
     line(label, [
       ...(simulated ? ["simulated"] : []),
@@ -26,7 +26,7 @@ export function Provenance({ report: { manifest } }: { report: Report }) {
       "Design",
       [[count(manifest.repeats, "repeat"), ...(manifest.seed === null ? [] : [`seed ${manifest.seed}`])].join(", ")],
     ],
-    ["Spent", typeof manifest.spend?.usd === "number" && manifest.spend.usd > 0 ? [usd(manifest.spend.usd)] : []],
+    ["Spent", manifest.spend?.usd ? [line(usd(manifest.spend.usd), summary.simulated ? ["simulated"] : [])] : []],
     ["Made by", [`stratbench ${manifest.stratbenchVersion}, ${manifest.origin}, ${manifest.startedAt.slice(0, 10)}`]],
   ];
   return (

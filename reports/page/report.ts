@@ -1,3 +1,4 @@
+import { printable } from "../../harness/pure/text.ts";
 import type { CellKey, Outcome } from "../../harness/store/format.ts";
 import type { Source } from "../charts/scope.ts";
 import { type Detail, type IndexRow, PAYLOAD_ID, type Packed, type Payload } from "../html/payload.ts";
@@ -13,10 +14,10 @@ export interface Report extends Omit<Payload, "index"> {
   source: Source;
 }
 
-async function unpack<T>(packed: Packed): Promise<T> {
+function unpack(packed: Packed): Promise<string> {
   const text = atob(packed);
   const bytes = new Uint8Array(text.length).map((_, index) => text.charCodeAt(index));
-  return new Response(new Blob([bytes]).stream().pipeThrough(new DecompressionStream("gzip"))).json();
+  return new Response(new Blob([bytes]).stream().pipeThrough(new DecompressionStream("gzip"))).text();
 }
 
 export function loadReports(): Promise<Report[]> {
@@ -25,7 +26,8 @@ export function loadReports(): Promise<Report[]> {
   return Promise.all(
     payloads.map(async ({ index, ...payload }) => {
       const { summary, manifest } = payload;
-      const trials = (await unpack<IndexRow[]>(index)).flatMap((entry, row): IndexedTrial[] => {
+      const rows: IndexRow[] = JSON.parse(await unpack(index));
+      const trials = rows.flatMap((entry, row): IndexedTrial[] => {
         const [place, task, repeat, outcome, costUsd, usage, latencyMs, chunk] = entry;
         const cell = summary.cells[place];
         if (!cell) return [];
@@ -42,7 +44,12 @@ export function loadReports(): Promise<Report[]> {
 
 export async function loadDetail(report: Report, trial: IndexedTrial): Promise<Detail | undefined> {
   const chunk = report.chunks[trial.chunk ?? -1];
-  return chunk ? (await unpack<Detail[]>(chunk)).find((detail) => detail.row === trial.row) : undefined;
+  if (!chunk) return;
+  // Escapes and direction marks in a reply are spelled out, or they would hide, or reorder, the text around them.
+  const spelled = (_: string, value: unknown) =>
+    typeof value === "string" ? printable(value.replaceAll("\r\n", "\n")) : value;
+  const details: Detail[] = JSON.parse(await unpack(chunk), spelled);
+  return details.find((detail) => detail.row === trial.row);
 }
 
 /** A command line that shows, in the terminal, traces that the page lacks. */

@@ -45,7 +45,7 @@ export function Results({ report, route, go }: { report: Report; route: Route; g
           </p>
         )}
         <CellTable cells={summary.cells} selection={selection} />
-        <Gallery report={report} selection={selection} withLead={Boolean(untold)} />
+        <Gallery report={report} selection={selection} withLead={Boolean(untold) || headlines(summary).length === 0} />
         {tasks.length > 0 && (
           <Grid report={report} tasks={tasks} strategies={ran.map((cell) => cell.strategy)} route={here} />
         )}

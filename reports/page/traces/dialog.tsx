@@ -50,7 +50,7 @@ export function TraceDialog({ report, row, route, go, onClose }: Props) {
             onChoose={(chosen) => go({ ...route, repeat: chosen })}
           />
         )}
-        <button type="button" class="button" onClick={() => dialog.current?.close()}>
+        <button type="button" class="button" autofocus onClick={() => dialog.current?.close()}>
           Close
         </button>
       </header>

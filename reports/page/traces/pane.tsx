@@ -51,7 +51,17 @@ export function Pane({ report, strategy, strategies, trial, onChoose }: Props) {
       {trial?.chunk === null && (
         <p class="left-out">
           This trace was left out to keep the page small. See it with{" "}
-          <code>{showCommand(report, { task: trial.task, strategy })}</code>.
+          <code>
+            {showCommand(report, {
+              task: trial.task,
+              strategy,
+              model: trial.model,
+              suite: trial.suite,
+              faults: trial.faults,
+              repeat: String(trial.repeat),
+            })}
+          </code>
+          .
         </p>
       )}
       {trial && detail && (

@@ -8,7 +8,7 @@ const statusNames = { pending: "not run", done: "done", failed: "failed", earlie
 /** Each plan that was proposed, in order, with what it changed. */
 export function Plans({ plans }: { plans: Plan[] }) {
   return plans.map((plan, place) => {
-    const added = plan.steps.filter((step) => step.added).map((step) => step.id);
+    const added = plan.steps.filter((step) => step.added).map(({ id, tool }) => (id === tool ? id : `${id} (${tool})`));
     const changes = [
       ...(added.length > 0 ? [`Added ${added.join(", ")}.`] : []),
       ...(plan.dropped.length > 0 ? [`Dropped ${plan.dropped.join(", ")}.`] : []),
@@ -56,24 +56,22 @@ function Graph({ steps }: { steps: PlanStep[] }) {
 function Step({ step }: { step: PlanStep }) {
   const needs = step.dependsOn.length > 0 ? `\nafter ${step.dependsOn.join(", ")}` : "";
   return (
-    <div
-      class={`step ${step.status} ${step.added ? "added" : ""}`}
-      title={`${step.description}\n${JSON.stringify(step.input)}${needs}`}
-    >
+    <div class={`step ${step.status} ${step.added ? "added" : ""}`} title={`${JSON.stringify(step.input)}${needs}`}>
       <b>{step.id}</b>
       {step.tool !== step.id && <span>{step.tool}</span>}
       <small>{`${step.added ? "added · " : ""}${statusNames[step.status]}`}</small>
+      {step.description.toLowerCase() !== step.tool.replaceAll("_", " ") && <p>{step.description}</p>}
     </div>
   );
 }
 
 function edgesOf(layers: Slot[][], graph: HTMLElement): string {
+  const origin = graph.getBoundingClientRect();
   const boxes = [...graph.querySelectorAll(".layer")].map((layer) =>
-    ([...layer.children] as HTMLElement[]).map(({ offsetLeft, offsetTop, offsetWidth, offsetHeight }) => ({
-      x: offsetLeft + offsetWidth / 2,
-      top: offsetTop,
-      bottom: offsetTop + offsetHeight,
-    })),
+    [...layer.children].map((slot) => {
+      const { x, width, top, bottom } = slot.getBoundingClientRect();
+      return { x: x + width / 2 - origin.x, top: top - origin.y, bottom: bottom - origin.y };
+    }),
   );
   const paths = layers.flatMap((layer, depth) =>
     layer.flatMap(({ step, from }, place) =>
