@@ -99,7 +99,9 @@ function tagged(text: string): string | null {
   const parts = text.split(ANSWER_TAG);
   for (let at = parts.length - 1; at > 0; at -= 2) {
     const content = parts[at]?.trim() ?? "";
-    if (parts[at - 1] === "" && !/^(?:\.{3}|…|)$/.test(content)) return content;
+    if (parts[at - 1] !== "" || /^(?:\.{3}|…|)$/.test(content)) continue;
+    // Weak models talk inside the tag, or leave it open and talk on.
+    return marked(content) ?? (parts[at + 1] === "/" ? content : (content.split("\n\n")[0] ?? content));
   }
   return null;
 }
