@@ -16,7 +16,7 @@ export async function writeReport(run: Run, options: { report?: boolean } = {}):
   if (options.report === false) return summary;
 
   const { summaryCsv, trialsCsv } = await import("./tables/csv.ts");
-  replaceFile(join(run.dir, "trials.csv"), trialsCsv(run));
+  replaceFile(join(run.dir, "trials.csv"), trialsCsv(run, summary));
   replaceFile(join(run.dir, "summary.csv"), summaryCsv(summary));
   const { renderPage } = await import("./html/render.ts");
   replaceFile(join(run.dir, PAGE), [renderPage([{ run, summary }])]);

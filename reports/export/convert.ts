@@ -2,7 +2,7 @@ import { buffer } from "node:stream/consumers";
 import { renderAsync } from "@resvg/resvg-js";
 import PDFDocument from "pdfkit";
 import drawSvg from "svg-to-pdfkit";
-import { fontFiles } from "./font.ts";
+import { bold, fontFiles, regular } from "./font.ts";
 
 /** A figure's unit is the point, so this makes 360 pixels an inch. */
 const PNG_ZOOM = 5;
@@ -21,14 +21,16 @@ export async function toPng(svg: string): Promise<Buffer> {
 export function toPdf(svg: string, info: { Title: string; CreationDate: Date }): Promise<Buffer> {
   const size = (side: string) => Number(new RegExp(` ${side}="([\\d.]+)"`).exec(svg)?.[1]);
   const [width, height] = [size("width"), size("height")];
-  const pdf = new PDFDocument({ size: [width, height], margin: 0, font: fontFiles.regular, pdfVersion: "1.4", info });
+  const pdf = new PDFDocument({ size: [width, height], margin: 0, font: "", pdfVersion: "1.4", info });
+  // pdfkit takes an opened font, though its types do not say so. That saves parsing it again for every figure.
+  for (const [name, font] of Object.entries({ regular, bold })) pdf.registerFont(name, font as unknown as Buffer);
   // A dash with no gap is a solid line in SVG, and an error in pdfkit.
   const solid = svg.replace(/ stroke-dasharray="[\d.]+,0"/g, "");
   drawSvg(pdf, solid, 0, 0, {
     width,
     height,
     assumePt: true,
-    fontCallback: (_, bold) => (bold ? fontFiles.bold : fontFiles.regular),
+    fontCallback: (_, heavy) => (heavy ? "bold" : "regular"),
   });
   pdf.end();
   return buffer(pdf);

@@ -10,8 +10,8 @@ export const fontFiles = {
 /** For a viewer of an SVG. The fallbacks are narrower than Inter, so they fit too. */
 export const FONT_FAMILY = "Inter, Helvetica, Arial, sans-serif";
 
-const regular = openSync(fontFiles.regular) as Font;
-const bold = openSync(fontFiles.bold) as Font;
+export const regular = openSync(fontFiles.regular) as Font;
+export const bold = openSync(fontFiles.bold) as Font;
 const widths = new Map([regular, bold].map((font) => [font, new Map<string, number>()]));
 
 /** The width of a line of text, in ems. */

@@ -83,8 +83,9 @@ function design(manifest: Manifest, { cells, complete, stoppedEarly }: Summary):
   const seed = manifest.seed === null ? "" : `, with seed ${manifest.seed}`;
   const trials = count(sum(cells.map((cell) => cell.trials)), "trial");
   const faults = manifest.faults.filter(({ profile }) => profile !== "none").map(({ label }) => label);
+  const routes = routesOf(manifest);
   const even = complete && !stoppedEarly && manifest.origin !== "import";
-  const limits = manifest.study?.limits;
+  const limits = manifest.study?.trialLimit;
   const skipped = cells
     .filter((cell) => cell.notApplicable !== undefined)
     .map((cell) => `${cell.strategy} on ${cell.suite}`);
@@ -94,9 +95,20 @@ function design(manifest: Manifest, { cells, complete, stoppedEarly }: Summary):
     `Each task had ${even ? "" : "up to "}${count(manifest.repeats, "trial")} in each condition, for ${trials} in all.`,
     faults.length > 0 &&
       `Tool faults were injected under ${list(faults)}, by seeded draws that were the same for every strategy.`,
-    isObject(limits) && settings(limits) !== "" && `Each trial was limited to ${settings(limits)}.`,
+    isObject(limits) && settings(limits) !== "" && `The limits of a trial were ${settings(limits)}.`,
+    routes.length > 0 && `Some calls went to another model: ${list(routes)}.`,
     skipped.length > 0 && `Not applicable, and not run: ${list([...new Set(skipped)])}.`,
   ].filter((sentence) => typeof sentence === "string");
+}
+
+/** The purposes that each strategy sent to a model of their own. */
+function routesOf({ study }: Manifest): string[] {
+  const strategies = Array.isArray(study?.strategies) ? study.strategies.filter(isObject) : [];
+  return strategies.flatMap(({ label, purposes }) =>
+    Object.entries(isObject(purposes) ? purposes : {}).map(
+      ([purpose, model]) => `${purpose} calls of ${label} to ${isObject(model) ? model.label : model}`,
+    ),
+  );
 }
 
 function rates({ input, output, cacheRead, cacheWrite, tiers = [], source, date }: Price): string {

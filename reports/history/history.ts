@@ -9,7 +9,6 @@ import { summarize } from "../statistics/summarize.ts";
 import type { Summary } from "../statistics/summary-types.ts";
 import { writePage } from "../write.ts";
 import type { History, HistoryRun } from "./history-types.ts";
-import { renderHistory } from "./page.ts";
 import { modelsOf } from "./panels.ts";
 
 /** What `history` takes. */
@@ -40,6 +39,7 @@ export async function history(dir: string, options: HistoryOptions = {}): Promis
     first ??= run;
   }
   const result = { page: out, maxDrop, runs };
+  const { renderHistory } = await import("./page.ts");
   writePage(out, await renderHistory(result));
   return result;
 }

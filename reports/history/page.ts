@@ -30,18 +30,26 @@ export async function renderHistory({ runs, maxDrop }: History): Promise<string>
 </head>
 <body>
 <h1>${title}</h1>
+${headline(runs)}
 ${notesOf(runs)
   .map((note) => `<p class="note">${text(note)}</p>`)
   .join("\n")}
-${table(runsTable(runs))}
 <p class="key">Whiskers are 95% intervals. Under success is each run's worst verdict against the first run:
 <span class="pass">✓&nbsp;pass</span> (a drop of more than ${Number((maxDrop * 100).toPrecision(10))} points is ruled out),
 <span class="inconclusive">?&nbsp;inconclusive</span> or <span class="regression">✗&nbsp;regression</span> (ringed).
 A dashed line marks a change in the model id that the provider reported.</p>
 ${sections.join("\n")}
+<section><h2>Runs</h2>${table(runsTable(runs))}</section>
 </body>
 </html>
 `;
+}
+
+function headline(runs: History["runs"]): string {
+  const [first, latest] = [runs[0], runs.at(-1)];
+  if (!first || !latest?.comparison) return "";
+  const { verdict } = latest.comparison;
+  return `<p>The latest run, ${text(latest.name)}, against the first, ${text(first.name)}: <span class="${verdict}">${verdict}</span></p>`;
 }
 
 const strategiesOf = (panel: Panel) => [...new Set(panel.points.map((point) => point.cell.strategy))];
@@ -62,7 +70,7 @@ async function section(panel: Panel, look: (strategy: string) => Look): Promise<
 
 function table({ head, align = [], rows }: Table): string {
   const cell = (tag: string) => (value: string, column: number) => {
-    const kind = /^(pass|inconclusive|regression)$/.test(value) && column > 3 ? value : (align[column] ?? "left");
+    const kind = /^(pass|inconclusive|regression)$/.test(value) ? value : (align[column] ?? "left");
     return `<${tag} class="${kind}">${text(value)}</${tag}>`;
   };
   const body = rows.map((row) => `<tr>${row.map(cell("td")).join("")}</tr>`).join("\n");

@@ -7,14 +7,14 @@ import { modelsOf, type Panel, type Point } from "./panels.ts";
 
 export function runsTable(runs: HistoryRun[]): Table {
   return {
-    head: ["#", "run", "started (UTC)", "models", "against the first"],
+    head: ["#", "run", "against the first", "started (UTC)", "models"],
     align: ["right"],
     rows: runs.map(({ name, startedAt, summary, comparison }, index) => [
       String(index + 1),
       name,
+      index === 0 ? "baseline" : (comparison?.verdict ?? "nothing to compare"),
       startedAt.slice(0, 16).replace("T", " "),
       modelsOf(summary).join(", ") + (summary.simulated ? " (simulated)" : ""),
-      index === 0 ? "baseline" : (comparison?.verdict ?? "nothing to compare"),
     ]),
   };
 }

@@ -12,7 +12,7 @@ export function contests<T extends Ground>(items: T[]): [T, ...T[]][] {
   return [...groups.values()] as [T, ...T[]][];
 }
 
-export const simulatedModels = (cells: CellSummary[]): Set<string> =>
+export const simulatedModels = (cells: Pick<CellSummary, "model" | "simulated">[]): Set<string> =>
   new Set(cells.filter((cell) => cell.simulated).map((cell) => cell.model));
 
 /** `sim:weak (simulated) · publish · no faults`. A null suite is the total across suites. */

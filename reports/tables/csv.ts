@@ -12,14 +12,17 @@ const BATCH = 1000;
 function* csv<T>(items: T[], toRow: (item: T) => Row, columns?: string[]): Generator<string> {
   const cast = {
     boolean: String,
-    string: (text: string) => ({
-      value: text.split("\r").map(printable).join("\r"),
-      // A negative number is no formula, and must stay a number.
-      escape_formulas: !/^-\d+(\.\d+)?$/.test(text),
-    }),
+    // A negative number is no formula, and must stay a number.
+    string: (text: string) =>
+      /^-\d+(\.\d+)?$/.test(text) ? { value: text, escape_formulas: false } : text.replace(/[^\r]+/g, printable),
   };
   for (let from = 0; from === 0 || from < items.length; from += BATCH)
-    yield stringify(items.slice(from, from + BATCH).map(toRow), { header: from === 0, columns, cast });
+    yield stringify(items.slice(from, from + BATCH).map(toRow), {
+      header: from === 0,
+      columns,
+      cast,
+      escape_formulas: true,
+    });
 }
 
 const trialColumns = `strategy model suite faults task repeat outcome success answer reason modelCalls toolCalls
@@ -27,8 +30,8 @@ const trialColumns = `strategy model suite faults task repeat outcome success an
   reusedCalls wastedCalls repeatedCalls destructiveCalls faultsHit reportedModel simulated`.split(/\s+/);
 
 /** trials.csv: a row a trial. */
-export function trialsCsv({ manifest, trials }: Run): Iterable<string> {
-  const simulated = new Set(manifest.models.filter((model) => model.simulated).map((model) => model.label));
+export function trialsCsv({ trials }: Run, { cells }: Summary): Iterable<string> {
+  const simulated = simulatedModels(cells);
   const toRow = ({ usage, purposes: _, faultsHit, ...trial }: Trial): Row => ({
     ...trial,
     inputTokens: usage?.input,

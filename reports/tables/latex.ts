@@ -103,6 +103,7 @@ export function latexTable({ name, caption, head, align = [], sections }: PaperT
     "\\centering\\footnotesize\\setlength{\\tabcolsep}{4pt}",
     `\\caption{${escapeLatex(page === 0 ? caption : `Continued. ${caption}`)}}`,
     `\\label{tab:${name}${page === 0 ? "" : `-${page + 1}`}}`,
+    "\\smallskip",
     `\\begin{tabular}{@{}${columns}@{}}`,
     "\\toprule",
     row(head),

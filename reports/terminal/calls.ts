@@ -39,6 +39,8 @@ export function quote(label: string, text: string, full: boolean): string[] {
 /** Every call and note of a trial, in the order of issue. `model` is the cell's, which goes without saying. */
 export function callLines(trace: TraceEvent[], names: Names, model: string, full: boolean): string[] {
   const fold = folder();
+  // These are shown with their calls, so not again in the turn that hands them back.
+  const toolResults = new Set(trace.flatMap((event) => (event.type === "tool" ? event.text : [])));
   const prompt = (label: string, text: string) => quote(label, full ? text : fold(text), full);
   const heading = (event: TraceEvent & { durationMs: number }, facts: (string | false | undefined)[]) => {
     const timing = `at ${duration(event.at)} for ${duration(event.durationMs)}`;
@@ -48,7 +50,9 @@ export function callLines(trace: TraceEvent[], names: Names, model: string, full
   const said = (message: Message): string[] => {
     if (message.role === "user") return prompt("user", message.text);
     if (message.role === "assistant") return message.blocks.flatMap((block) => prompt("model", blockText(block)));
-    const results = message.results.flatMap((result) => prompt("result", result.text));
+    const results = message.results
+      .filter((result) => full || !toolResults.has(result.text))
+      .flatMap((result) => prompt("result", result.text));
     return [...results, ...(message.text === undefined ? [] : prompt("user", message.text))];
   };
 

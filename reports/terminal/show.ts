@@ -4,7 +4,8 @@ import type { Trial } from "../../harness/store/format.ts";
 import { readRun, readTraces } from "../../harness/store/read.ts";
 import { tokensIn } from "../charts/scope.ts";
 import { duration, integer, usd } from "../format.ts";
-import { contestName } from "../tables/cells.ts";
+import { cellsOf } from "../statistics/cells.ts";
+import { contestName, simulatedModels } from "../tables/cells.ts";
 import { oneLine } from "../tables/text.ts";
 import { plansOf } from "../trace/plans.ts";
 import { treesOf } from "../trace/trees.ts";
@@ -29,9 +30,10 @@ const MOST_LISTED = 20;
 
 /** The traces of a run's matching trials, as terminal-safe text: a piece for each, then a list of any left out. */
 export function* show(dir: string, options: ShowOptions = {}): Generator<string> {
-  const { manifest, trials } = readRun(dir);
+  const run = readRun(dir);
+  const { trials } = run;
   if (trials.length === 0) return yield "This run has no finished trial.";
-  const simulated = new Set(manifest.models.filter((model) => model.simulated).map((model) => model.label));
+  const simulated = simulatedModels(cellsOf(run));
   const matching = selectTrials(trials, options);
   const whole = options.all || matching.length <= MOST_TRACES;
   const wanted = whole ? matching : matching.slice(0, SAMPLE.traces);

@@ -2,6 +2,7 @@ import { count } from "../../harness/pure/text.ts";
 import { within } from "../charts/scope.ts";
 import { decimal, duration, integer, interval, percent } from "../format.ts";
 import { findingsOf } from "../html/findings.ts";
+import { groupBy } from "../statistics/sample.ts";
 import type { CellSummary, Standing, Summary } from "../statistics/summary-types.ts";
 import {
   caveat,
@@ -65,10 +66,9 @@ function contest(cells: [CellSummary, ...CellSummary[]]): string[] {
       return [[...figures, commonest], ...others.map((failure) => [...figures.map(() => ""), failure])];
     }),
   });
-  const notes = cells.flatMap((cell) => {
-    const note = caveat(cell);
-    return note === undefined ? [] : hanging("  ", oneLine(`${cell.strategy}: ${note}`));
-  });
+  const notes = [...groupBy(cells, (cell) => caveat(cell) ?? "")].flatMap(([note, same]) =>
+    note === "" ? [] : hanging("  ", oneLine(`${same.map((cell) => cell.strategy).join(", ")}: ${note}`)),
+  );
   return [oneLine(`${contestName(cells[0])} · ${tasks}`), table, ...notes];
 }
 

@@ -89,3 +89,10 @@ test("a page is never written over a run's own files", async () => {
   await expect(report([dir], { out: join(dir, "trials.jsonl") })).rejects.toThrow("must name an .html file");
   expect(readRun(dir).trials).toHaveLength(2);
 });
+
+test("a live model's rows count as simulated when a simulated model served one of its purposes", async () => {
+  const run = makeRun(makeTrials("1"));
+  run.manifest.models.push({ label: "sim:weak", name: "sim:weak", simulated: true, settings: {}, price: null });
+  const dir = await written(run);
+  for (const file of ["trials.csv", "summary.csv"]) expect(readCsv(dir, file)).toMatchObject([{ simulated: "true" }]);
+});

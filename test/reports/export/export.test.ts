@@ -103,7 +103,10 @@ test("the methods give the models, dates, settings, seed, sizes, prices, tests a
         seed: 7,
         finishedAt: "2026-01-02T00:00:00.000Z",
         command: "stratbench run --seed 7",
-        study: { limits: { calls: 9 } },
+        study: {
+          trialLimit: { calls: 9 },
+          strategies: [{ label: "tot", purposes: { evaluate: { label: "acme:mini" } } }],
+        },
       },
     },
   );
@@ -114,7 +117,7 @@ test("the methods give the models, dates, settings, seed, sizes, prices, tests a
     const manifest = { ...run.manifest, ...changes };
     return methodsMarkdown(manifest, summarize({ ...run, manifest })).replaceAll("\\", "");
   };
-  const facts = `acme:one (reported by the provider as one-0514; temperature = 0.2)|from 2026-01-01 to 2026-01-02|seed 7|beam = 3|quiz (2 tasks|8 trials in all|calls = 9|$3 for input, $15 for output|cost $0.0800 in all|Wilson|permutation|Holm|    stratbench run --seed 7`;
+  const facts = `acme:one (reported by the provider as one-0514; temperature = 0.2)|from 2026-01-01 to 2026-01-02|seed 7|beam = 3|quiz (2 tasks|8 trials in all|calls = 9|$3 for input, $15 for output|cost $0.0800 in all|evaluate calls of tot to acme:mini|Wilson|permutation|Holm|    stratbench run --seed 7`;
   for (const fact of facts.split("|")) expect(methods()).toContain(fact);
   expect(methods({ stopEarly: true })).toContain("always-valid betting test");
   expect(methods({ stopEarly: true })).not.toContain("Wilson");

@@ -34,6 +34,7 @@ test("runs go in order of their start, each with compare's verdict against the f
   expect(result.runs[3].comparison).toEqual(compareRuns(join(dir, "z"), join(dir, "a")));
   expect(formatHistory(result)).toMatch(/4 +50\.0% +\[40\.4%, 59\.6%\] +\$0\.0100 +1\.0 s +−30\.0 +regression/);
   const page = readFileSync(join(dir, "history.html"), "utf8");
+  expect(page).toMatch(/The latest run, a, against the first, z: <.*>regression</);
   expect(page.match(/<svg /g)).toHaveLength(3);
   expect(page).toContain("cot in a: 50.0% [40.4%, 59.6%]");
   expect(page.match(/[✓?✗](?=<\/text>)/g)).toEqual(["✓", "?", "✗"]);

@@ -1,0 +1,53 @@
+import { writeFileSync } from "node:fs";
+import { printable } from "../../harness/pure/text.ts";
+import type { Run } from "../../harness/store/format.ts";
+import { figures } from "../charts/figures.ts";
+import type { Summary } from "../statistics/summary-types.ts";
+import { contestName, simulatedModels } from "../tables/cells.ts";
+import { escapeMarkdown } from "../tables/markdown.ts";
+import { inPoints, toPdf, toPng } from "./convert.ts";
+import { FONT_FAMILY, undrawable } from "./font.ts";
+import { namer } from "./names.ts";
+import { toSvg } from "./svg.ts";
+
+/** Writes every figure in four formats, and their index. `place` makes room for a file and gives its full path. */
+export async function writeFigures(run: Run, summary: Summary, width: number, place: (path: string) => string) {
+  const style = { width, font: FONT_FAMILY, scheme: "print" } as const;
+  const simulated = simulatedModels(summary.cells);
+  const started = new Date(Date.parse(run.manifest.startedAt) || 0);
+  const nameOf = namer();
+  const paths: string[] = [];
+  const index = ["# Figures", ...summary.warnings.map((warning) => escapeMarkdown(warning.text))];
+  for (const standing of summary.standings) {
+    // When the strategies share only one suite, their total is that suite over again.
+    if (standing.suite === null && standing.suites.length < 2) continue;
+    const suite = standing.suite ?? standing.suites.join(" + ");
+    const contest = contestName({ ...standing, suite, simulated: simulated.has(standing.model) });
+    const folder = `figures/${nameOf([standing.model, standing.suite ?? "all suites", standing.faults])}`;
+    const drawn = figures({ ...run, summary }, standing, style);
+    if (drawn.length > 0) index.push(`## ${escapeMarkdown(contest)}`);
+    for (const { id, title, caption, spec } of drawn) {
+      const path = `${folder}/${id}`;
+      const described = { ...spec, description: `${title}: ${contest}. ${caption}` };
+      const svg = await toSvg(spec);
+      const info = { Title: printable(`${title}: ${contest}`), CreationDate: started };
+      const [png, pdf] = await Promise.all([toPng(svg), toPdf(svg, info)]);
+      writeFileSync(place(`${path}.svg`), inPoints(svg));
+      writeFileSync(place(`${path}.png`), png);
+      writeFileSync(place(`${path}.pdf`), pdf);
+      writeFileSync(place(`${path}.vl.json`), printable(`${JSON.stringify(described, null, 2)}\n`));
+      index.push(`![${title}](${path}.svg)`, `**${title}.** ${escapeMarkdown(caption)}`);
+      paths.push(path);
+    }
+  }
+  writeFileSync(place("figures.md"), `${index.join("\n\n")}\n`);
+  return paths;
+}
+
+export function fontWarnings({ cells }: Summary): string[] {
+  const missing = undrawable(printable(cells.map((cell) => cell.strategy).join("")).replace(/\s/g, ""));
+  if (missing.length === 0) return [];
+  return [
+    `The figures' font cannot draw ${missing.join(" ")}, so the PDF and PNG files show boxes. The SVG files keep the text.`,
+  ];
+}
