@@ -36,11 +36,10 @@ export const tot = defineStrategy({
 
   solve(given, params) {
     const runtime = budgeted(given);
-    const { steps, tools } = runtime.brief;
+    const { steps, tools, needsTools } = runtime.brief;
     const { depth = Math.max(3, steps), rounds = Math.max(8, 2 * steps) } = params;
     const settings = { ...params, depth, rounds };
-    // Only a task that cannot be solved without tools is given `wait`.
-    return tools.some(({ name }) => name === "wait") ? act(runtime, settings) : reason(runtime, settings);
+    return needsTools && tools.length > 0 ? act(runtime, settings) : reason(runtime, settings);
   },
 });
 

@@ -1,0 +1,68 @@
+import { execFile } from "node:child_process";
+import { existsSync, mkdirSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { expect, test } from "vitest";
+import { bin, cleanEnv, root, tempDir } from "../support/cli.ts";
+import { serve } from "../support/live.ts";
+
+const pages = [
+  "README.md",
+  "CONTRIBUTING.md",
+  "examples/smollm2/README.md",
+  ...readdirSync(join(root, "docs")).map((name) => `docs/${name}`),
+].filter((name) => name.endsWith(".md"));
+const read = (page) => readFileSync(join(root, page), "utf8");
+const fences = (page) =>
+  [...read(page).matchAll(/^```(\w+)(.*)\n([\s\S]*?)^```/gm)].map(([, language, meta, text]) => ({
+    language,
+    meta,
+    text,
+  }));
+const runs = ({ language, meta }) => meta.includes("title=") || (language === "sh" && !meta.includes("no-run"));
+
+/** A user's project, with stratbench installed and on the PATH. */
+function project() {
+  const dir = tempDir({ "package.json": '{ "type": "module" }' });
+  mkdirSync(join(dir, "node_modules/.bin"), { recursive: true });
+  const links = { stratbench: root, vitest: join(root, "node_modules/vitest"), ".bin/stratbench": bin };
+  for (const name of ["vitest", "jiti"]) links[`.bin/${name}`] = join(root, "node_modules/.bin", name);
+  for (const [name, target] of Object.entries(links)) symlinkSync(target, join(dir, "node_modules", name));
+  return dir;
+}
+
+// A fence with a title is written to that file, and run if it is code. Each line of an sh fence is run, unless the fence says no-run.
+test.each(pages.filter((page) => fences(page).some(runs)))(
+  "the examples of %s run",
+  { timeout: 240_000 },
+  async (page) => {
+    const [cwd, server] = [project(), await serve()];
+    const env = { ...cleanEnv, ...server.env, PATH: `${join(cwd, "node_modules/.bin")}:${process.env.PATH}` };
+    async function sh(command) {
+      const { code, output } = await new Promise((resolve) =>
+        execFile("sh", ["-c", command], { cwd, env }, (error, stdout, stderr) =>
+          resolve({ code: error?.code ?? 0, output: stdout + stderr }),
+        ),
+      );
+      expect(code, `${command}\n${output}`).toBe(Number(/# exits (\d)/.exec(command)?.[1] ?? 0));
+    }
+    for (const { meta, text } of fences(page).filter(runs)) {
+      const file = /title="(.+?)"/.exec(meta)?.[1];
+      if (!file) {
+        for (const line of text.replaceAll("\\\n", " ").split("\n").filter(Boolean)) await sh(line);
+        continue;
+      }
+      mkdirSync(dirname(join(cwd, file)), { recursive: true });
+      writeFileSync(join(cwd, file), text);
+      if (/\.(ts|mjs)$/.test(file)) await sh(file.endsWith(".test.ts") ? `vitest run ${file}` : `jiti ${file}`);
+    }
+  },
+);
+
+test.each(pages)("the links of %s lead somewhere", (page) => {
+  const targets = [...read(page).matchAll(/\]\((?!https?:|#)([^)#\s]+)/g)].map(([, target]) => target);
+  expect(targets.filter((target) => !existsSync(join(root, dirname(page), target)))).toEqual([]);
+});
+
+test("the README lists every page", () => {
+  expect(pages.filter((page) => page.startsWith("docs/") && !read("README.md").includes(`(${page})`))).toEqual([]);
+});
