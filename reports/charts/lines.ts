@@ -19,17 +19,22 @@ export function lineChart(
 ): TopLevelSpec {
   const { style } = pen;
   const em = fontSize(style);
-  const curves = series.map((curve) => {
+  // Curves with intervals stand a little apart, or their whiskers would hide each other.
+  const apart = series.some(({ points }) => points.some((point) => "low" in point))
+    ? Math.min(em * 0.35, em / series.length)
+    : 0;
+  const curves = series.map((curve, place) => {
     const name = wrap(curve.strategy, style.width * 0.3, em);
-    return { ...curve, ...pen.look(curve.strategy), name, size: em * (lineCount(name) * 1.2 + 0.2) };
+    const shift = (place - (series.length - 1) / 2) * apart;
+    return { ...curve, ...pen.look(curve.strategy), name, shift, size: em * (lineCount(name) * 1.2 + 0.2) };
   });
   const left = Math.ceil(em * 4.6);
   const right = Math.ceil(widest(curves.map(({ name }) => textWidth(name, em))) + em * 2.6);
   const width = style.width - left - right;
   const stacked = curves.reduce((sum, curve) => sum + curve.size, 0);
   const height = Math.max(em * 14, Math.min(style.width * 0.45, em * 19), stacked);
-  const points = curves.flatMap(({ strategy, points, color, shape }) =>
-    points.map((point) => ({ strategy, ...point, color, shape })),
+  const points = curves.flatMap(({ strategy, points, color, shape, shift }) =>
+    points.map((point) => ({ strategy, ...point, color, shape, shift })),
   );
   const x = fitAxis(
     measures.x,
@@ -46,21 +51,28 @@ export function lineChart(
   spread(ends, -em * 0.7, height);
 
   const lines = curves.map(
-    ({ strategy, points, color, dash }): Layer => ({
+    ({ strategy, points, color, dash, shift }): Layer => ({
       data: { values: points.map((point) => ({ strategy, ...point })) },
-      mark: { type: "line", color, strokeDash: dash, interpolate: shape === "step" ? "step-after" : "linear" },
+      mark: {
+        type: "line",
+        color,
+        xOffset: shift,
+        strokeDash: dash,
+        interpolate: shape === "step" ? "step-after" : "linear",
+      },
       encoding: { ...position, ...described },
     }),
   );
+  const xOffset = { expr: "datum.shift" };
   const markers: Layer[] = [
     {
       data: { values: points.filter((point) => typeof point.low === "number") },
-      mark: { type: "rule", opacity: 0.3, strokeWidth: em / 5, aria: false },
+      mark: { type: "rule", xOffset, opacity: 0.5, strokeWidth: em / 8, aria: false },
       encoding: { x: position.x, y: y.encode("low"), y2: { field: "high" }, color: literal("color") },
     },
     {
       data: { values: points },
-      mark: { type: "point" },
+      mark: { type: "point", xOffset },
       encoding: { ...position, color: literal("color"), shape: literal("shape"), ...described },
     },
   ];

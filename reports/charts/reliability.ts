@@ -31,7 +31,8 @@ export function faultRate({ source, selection, cells, pen }: Scope): Figure | un
     })
     .filter(({ points }) => points.length > 1);
   if (series.length === 0) return;
-  const x: Measure = { title: "Fault rate", format: "~%" };
+  const top = Math.max(...rates.values());
+  const x: Measure = { title: "Fault rate", format: "~%", domain: [top * -0.05, top * 1.05] };
   return {
     id: "fault-rate",
     title: "Success against fault rate",

@@ -27,7 +27,7 @@ export interface Figure {
 }
 
 /** Dollars, or the tokens that stand in for them. */
-export interface Currency {
+interface Currency {
   field: "costUsd" | "tokens";
   noun: "cost" | "tokens";
   format: Format;

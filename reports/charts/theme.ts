@@ -89,7 +89,7 @@ export function chartConfig(style: Style): Config {
     legend: lettering,
     header: lettering,
     text: { color: ink.text, fontSize: em, lineHeight: em * 1.2, lineBreak: "\n" },
-    point: { filled: true, opacity: 1, size: em * em * 0.6, strokeWidth: hairline * 1.5 },
+    point: { filled: true, opacity: 1, size: em * em * 0.6, strokeWidth: hairline * 1.2 },
     line: { strokeWidth: hairline * 2, strokeJoin: "round" },
     rule: { color: ink.axis, strokeWidth: hairline },
   };

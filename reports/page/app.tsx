@@ -11,7 +11,7 @@ import { useRoute } from "./route.ts";
 const warningNames = {
   simulated: "Simulated",
   incomplete: "Incomplete",
-  "stopped-early": "Stopped early",
+  "stopped-early": "Early stopping",
   unpriced: "Unpriced",
   setting: "Note",
 };
@@ -42,7 +42,7 @@ export function App({ reports }: { reports: Report[] }) {
         <header class="masthead">
           <div>
             <h1>{manifest.name}</h1>
-            <p>{facts.map((fact) => fact.replaceAll(" ", "\u00a0")).join(" · ")}</p>
+            <p>{facts.map((fact) => fact.replaceAll(" ", "\u00a0")).join("\u00a0· ")}</p>
           </div>
           {reports.length > 1 && (
             <Choice

@@ -27,7 +27,7 @@ export function heightOf({ spec }: Figure): number {
   return Math.ceil(height + padding.top + padding.bottom);
 }
 
-// Charts are drawn one to a task, so that the page answers clicks between them.
+// Charts out of sight are drawn one to a task, so that the page answers clicks between them.
 let turn: Promise<unknown> = Promise.resolve();
 
 export function Chart({ figure, subtitle }: { figure: Figure; subtitle?: string }) {
@@ -45,7 +45,9 @@ export function Chart({ figure, subtitle }: { figure: Figure; subtitle?: string 
       if (wanted) setDrawn(figure);
       else finalize();
     };
-    turn = turn.then(draw).catch(reportError);
+    const box = host.current?.getBoundingClientRect();
+    if (box && box.top < innerHeight && box.bottom > 0) draw();
+    else turn = turn.then(draw).catch(reportError);
     return () => {
       wanted = false;
       finalize();

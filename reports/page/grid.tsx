@@ -74,8 +74,8 @@ export function Grid({ report, tasks, strategies, route }: Props) {
       {leftOut > 0 && (
         <p class="left-out">
           To stay small, this page leaves out the traces of {integer(leftOut)} of {count(report.trials.length, "trial")}
-          : the outlined squares. It keeps first repeats and tasks on which strategies disagree before others. See any
-          trace with <code>{showCommand(report, { task: "ID", strategy: "NAME" })}</code>.
+          . A square with none is outlined. First repeats, and tasks on which strategies disagree, were kept before
+          others. See any trace with <code>{showCommand(report, { task: "ID", strategy: "NAME" })}</code>.
         </p>
       )}
       <div class="card scrolls">

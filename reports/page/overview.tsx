@@ -8,7 +8,7 @@ import { Chart, useChartStyle } from "./chart.tsx";
 import type { Report } from "./report.ts";
 import { type Contest, covers } from "./selection.ts";
 
-/** With more other headlines than this, a model lists only those of the selected faults. */
+/** To fit one screen, a model with more other headlines than this lists only those of the selected faults. */
 const OTHERS_UP_TO = 3;
 
 const faultsOf = ({ faults }: Selection) => (faults === "none" ? [] : [faults]);
@@ -32,7 +32,8 @@ export function Overview({ report, selection, onChoose }: Props) {
       <div class="findings">
         {[...models].map(([model, standings]) => {
           const first = standings.find(covers({ ...selection, model })) ?? standings[0];
-          const rest = standings.filter((standing) => standing !== first);
+          const rest =
+            model === selection.model || models.size <= 2 ? standings.filter((other) => other !== first) : [];
           const others = rest.length > OTHERS_UP_TO ? rest.filter(({ faults }) => faults === selection.faults) : rest;
           return (
             first && <Finding key={model} standing={first} others={others} charted={first === lead} onChoose={choose} />

@@ -23,6 +23,14 @@ for (const [name, make] of Object.entries(samples))
     }
   });
 
+test("the search for collisions finds labels that are too large for their place", async () => {
+  const page = await open(pageOf(oneCellRun()));
+  await page.locator("figure text").evaluateAll((all) => {
+    for (const text of all) text.setAttribute("font-size", "60px");
+  });
+  expect((await page.evaluate(collisions)).join()).toMatch(/is cut off.*overlaps/);
+});
+
 test("filters choose the cells, and the table and charts show the summary's figures for them", async () => {
   const run = crowdedRun(8, 2);
   const page = await open(pageOf(run));
