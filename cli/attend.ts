@@ -1,7 +1,8 @@
 import { join } from "node:path";
+import { setFlagsFromString } from "node:v8";
 import { messageOf } from "../harness/pure/errors.ts";
 import { count, printable } from "../harness/pure/text.ts";
-import type { Manifest } from "../harness/store/format.ts";
+import { type Manifest, plannedTrials } from "../harness/store/format.ts";
 import { usd } from "../reports/format.ts";
 import { formatSummary } from "../reports/terminal/summary.ts";
 import type { RunControls, RunResult } from "../study/run.ts";
@@ -28,6 +29,8 @@ export async function attend<Result extends RunResult>(
     signal: stopping.signal,
     onStart({ dir, manifest }) {
       announce(dir, manifest);
+      // V8 lets its heap reach four times what is live. In a large run that is worth some CPU to prevent.
+      if (plannedTrials(manifest) >= 20_000) setFlagsFromString("--heap-growing-percent=50");
       display = openDisplay(manifest.models.every((model) => model.simulated));
       process.on("SIGINT", interrupt).on("SIGTERM", interrupt);
       // A strategy's stray promise is its own affair, and must not end a paid run.
@@ -43,9 +46,8 @@ export async function attend<Result extends RunResult>(
 
 function announce(dir: string, { cells, warnings }: Manifest): void {
   const run = cells.filter((cell) => !cell.notApplicable);
-  const trials = run.reduce((sum, cell) => sum + cell.planned, 0);
-  const skipped = cells.length > run.length ? ` (${cells.length - run.length} more are n/a)` : "";
-  say(`${count(trials, "trial")} in ${count(run.length, "cell")}${skipped}, into ${dir}`);
+  const skipped = cells.length > run.length ? ` (and ${cells.length - run.length} n/a)` : "";
+  say(`${count(plannedTrials({ cells }), "trial")} in ${count(run.length, "cell")}${skipped}, into ${dir}`);
   for (const warning of warnings) say(`warning: ${warning}`);
 }
 

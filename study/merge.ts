@@ -4,7 +4,7 @@ import { InputError } from "../harness/pure/errors.ts";
 import { groupBy } from "../harness/pure/group.ts";
 import { canonical } from "../harness/pure/json.ts";
 import { standing } from "../harness/run/conclude.ts";
-import { cellId, files, type Manifest, type Run, type Trial } from "../harness/store/format.ts";
+import { cellId, files, type Manifest, plannedTrials, type Run, type Trial } from "../harness/store/format.ts";
 import { readLines } from "../harness/store/lines.ts";
 import { lockRun } from "../harness/store/lock.ts";
 import { readRun } from "../harness/store/read.ts";
@@ -30,10 +30,7 @@ export async function mergeRuns(dirs: string[], options: { out?: string; report?
   return inNewFolder(options.out ?? defaultFolder(first.manifest.name), async (dir) => {
     const manifest: Manifest = {
       ...first.manifest,
-      ...standing(
-        trials,
-        cells.reduce((total, cell) => total + cell.planned, 0),
-      ),
+      ...standing(trials, plannedTrials({ cells })),
       startedAt: manifests.map((one) => one.startedAt).sort()[0] ?? "",
       finishedAt: manifests
         .map((one) => one.finishedAt ?? one.startedAt)

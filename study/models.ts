@@ -85,10 +85,10 @@ export function resolveModel(entry: Entry, label: string, context: ModelContext)
       requestsPerMinute: given.requestsPerMinute,
       timeoutSeconds: given.timeoutSeconds,
       maxTokens: ({ thinking }) => (thinking ? planThinking(configured, thinking) : plan).maxTokens,
-      async complete(request, signal, insight) {
+      async complete(request, deadline, insight) {
         if (sim && insight)
           return simulate(sim, plan.mode === "none" ? request : { thinking: {}, ...request }, insight);
-        return (connected as Provider).complete(request, { signal });
+        return (connected as Provider).complete(request, deadline);
       },
       configured,
       vendor,

@@ -1,7 +1,7 @@
 import { InputError } from "../harness/pure/errors.ts";
 import { version } from "../harness/pure/package.ts";
 import type { Cell, Matrix } from "../harness/run/matrix.ts";
-import { FORMAT_VERSION, type Manifest } from "../harness/store/format.ts";
+import { FORMAT_VERSION, type Manifest, plannedTrials } from "../harness/store/format.ts";
 import { withDefaults } from "../harness/trial/limits.ts";
 import { earlyStopRule } from "../reports/statistics/early-stop.ts";
 import { type Contestant, resolveContestant } from "./contestants.ts";
@@ -75,7 +75,7 @@ export async function resolveStudy(source: Source, { shard, recorded, code }: Re
           if (!reason)
             cells.push({ key, strategy, params, model, purposes: roster.purposes(contestant, model), faults, tasks });
         }
-  if (planned.reduce((sum, cell) => sum + cell.planned, 0) > MAX_TRIALS)
+  if (plannedTrials({ cells: planned }) > MAX_TRIALS)
     throw new InputError(
       `a run may have at most ${MAX_TRIALS.toLocaleString("en-US")} trials. Lower the limit, or use --shard`,
     );

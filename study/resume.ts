@@ -1,5 +1,6 @@
 import { existsSync } from "node:fs";
 import { InputError } from "../harness/pure/errors.ts";
+import { plannedTrials } from "../harness/store/format.ts";
 import { lockRun } from "../harness/store/lock.ts";
 import { readManifest, readRun } from "../harness/store/read.ts";
 import { changes } from "./changes.ts";
@@ -33,9 +34,8 @@ export async function resumeRun(dir: string, options: ResumeOptions = {}): Promi
       throw new InputError(
         `${changed.join(" and ")} changed since this run began. Restore it, or start a new run with --reuse ${dir}, which pays only for what is new`,
       );
-    const planned = run.manifest.cells.reduce((sum, cell) => sum + cell.planned, 0);
     const finished = run.trials.filter((trial) => trial.outcome !== "error");
-    if (finished.length < planned) for (const model of resolved.models) await model.connect();
+    if (finished.length < plannedTrials(run.manifest)) for (const model of resolved.models) await model.connect();
     const { study } = resolved;
     const lenders = run.manifest.reuse?.map((lender) => locateFrom(run, lender));
     return await finishRun(

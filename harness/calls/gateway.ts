@@ -1,11 +1,12 @@
 import PQueue from "p-queue";
-import { type Completion, ProviderError } from "../contracts/provider.ts";
+import type { ProviderError } from "../contracts/provider.ts";
 import type { Model } from "../providers/model.ts";
 import type { Event } from "../store/events.ts";
 import type { Answered, Call, Served } from "../trial/setup.ts";
 import type { Batcher } from "./batcher.ts";
-import { asProviderError, checkedCompletion } from "./completion.ts";
+import { asProviderError, recordable, serviceMsOf } from "./completion.ts";
 import { costOf } from "./cost.ts";
+import { completeInTime } from "./deadline.ts";
 import type { Purse, Settle } from "./purse.ts";
 import { backoffMs, MAX_RETRY_AFTER_MS, spent } from "./retry.ts";
 import type { Stop } from "./stop.ts";
@@ -16,6 +17,7 @@ const OUTAGE = 25;
 
 interface Options {
   concurrency: number;
+  models: readonly Model[];
   purse: Purse;
   stop: Stop;
   write(event: Event): void;
@@ -28,11 +30,14 @@ export class Gateway {
   readonly #options: Options;
   readonly #inFlight: PQueue;
   readonly #throttles = new Map<Model, Throttle>();
+  /** A lone model's own queue already bounds the calls in flight. */
+  readonly #alone: boolean;
   #share: number;
 
   constructor(options: Options) {
     this.#options = options;
     this.#share = options.concurrency;
+    this.#alone = new Set(options.models).size === 1;
     this.#inFlight = new PQueue({ concurrency: options.concurrency });
   }
 
@@ -61,11 +66,14 @@ export class Gateway {
     for (let failures = 0; ; ) {
       if (!batcher) await throttle.turn(stop);
       const sentAt = performance.now();
-      const result = await (batcher ? this.#attempt(call) : this.#inFlight.add(() => this.#attempt(call)));
+      const result = await (batcher || this.#alone
+        ? this.#attempt(call)
+        : this.#inFlight.add(() => this.#attempt(call)));
       if (!result) return { status: "stopped" };
       if (!(result instanceof Error)) {
         throttle.succeeded();
-        return { ...result, failedAttempts: failures };
+        result.failedAttempts = failures;
+        return result;
       }
 
       const { kind, message, retryAfterMs = 0 } = result;
@@ -84,22 +92,23 @@ export class Gateway {
   }
 
   /** Null if the run stopped first. */
-  async #attempt(call: Call): Promise<Omit<Answered, "failedAttempts"> | ProviderError | null> {
+  async #attempt(call: Call): Promise<Answered | ProviderError | null> {
     const { batcher } = this.#options;
     const earlier = batcher?.claim(call);
     const settle = earlier?.settle ?? (await this.#reserve(call));
     if (!settle) return null;
     const started = performance.now();
     try {
-      const completion = await (earlier?.result ?? (batcher ? batcher.add(call) : complete(call)));
+      const completion = await (earlier?.result ?? (batcher ? batcher.add(call) : completeInTime(call)));
       if (!completion) {
         settle("lost");
         return null;
       }
-      const { serviceMs = Math.round(performance.now() - started), ...reply } = checkedCompletion(completion);
+      const durationMs = serviceMsOf(completion) ?? Math.round(performance.now() - started);
+      const reply = recordable(completion);
       const costUsd = costOf(reply.usage, call.model.price);
       settle(costUsd);
-      return { status: "answered", reply, durationMs: serviceMs, costUsd, batched: batcher && true };
+      return { status: "answered", reply, durationMs, costUsd, failedAttempts: 0, batched: batcher && true };
     } catch (thrown) {
       const error = asProviderError(thrown);
       settle(error.kind === "dropped" ? "lost" : 0);
@@ -116,19 +125,4 @@ export class Gateway {
     settle?.(0);
     return null;
   }
-}
-
-function complete({ model, request, insight }: Call): Promise<Completion> {
-  const seconds = model.timeoutSeconds ?? Math.max(300, request.maxTokens / 16);
-  const controller = new AbortController();
-  return new Promise((resolve, reject) => {
-    const timer = setTimeout(() => {
-      reject(new ProviderError("dropped", `no reply within ${seconds} s. A slow model needs a higher timeoutSeconds`));
-      controller.abort();
-    }, seconds * 1000);
-    model
-      .complete(request, controller.signal, insight)
-      .then(resolve, reject)
-      .finally(() => clearTimeout(timer));
-  });
 }

@@ -83,9 +83,15 @@ export interface Completion {
   serviceMs?: number;
 }
 
+/** When the harness gives up on an attempt, in two forms: pass on whichever the client takes. */
+export interface Deadline {
+  readonly timeoutMs: number;
+  readonly signal: AbortSignal;
+}
+
 /** One attempt at one request. It never retries, prices or counts, and fails by throwing a `ProviderError`. */
 export interface Provider {
-  complete(request: ModelRequest, options: { signal: AbortSignal }): Promise<Completion>;
+  complete(request: ModelRequest, deadline: Deadline): Promise<Completion>;
 }
 
 /**

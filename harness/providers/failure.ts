@@ -15,7 +15,8 @@ interface SdkError {
 }
 
 const NO_MONEY = /insufficient_quota|spend_limit|billing_|credit balance|usage limits?\b|spend(ing)? limit/i;
-const NOT_THERE = /ECONNREFUSED|ENOTFOUND|EAI_AGAIN|EHOSTUNREACH|ENETUNREACH|CONNECT_TIMEOUT|CERT|ERR_SSL|bad port/;
+const NOT_THERE =
+  /ECONNREFUSED|ENOTFOUND|EAI_AGAIN|EHOSTUNREACH|ENETUNREACH|CONNECT_TIMEOUT|connect ETIMEDOUT|EPROTO|CERT|ERR_SSL|bad port/;
 
 /** Sorts what an SDK threw, adds the remedy, and takes the key out of the message. */
 export function providerError(
@@ -39,7 +40,7 @@ export function providerError(
         ? `Check the key in ${access.keyVariable}`
         : "Name the key's variable with the model's apiKeyEnv",
     );
-  if (status === 404) return fatal(`Check the model's name, and its address at ${origin}`);
+  if (status === 404 || Number(status) < 400) return fatal(`Check the model's name, and its address at ${origin}`);
   if (status === 429 || status === 529) return new ProviderError("throttled", text, retryAfter(headers));
   if (status === 408 || status === 409 || Number(status) >= 500)
     return new ProviderError("transient", text, retryAfter(headers));
@@ -54,8 +55,7 @@ export function providerError(
       "unreachable",
       `nothing answers at ${origin} (${absent}). Start the server, or mend the address`,
     );
-  const hint = causes.includes("HEADERS_TIMEOUT") ? ". A slow model needs the setting stream=true" : "";
-  return new ProviderError("dropped", `the reply was lost: ${text}${hint}`);
+  return new ProviderError("dropped", `the reply was lost: ${text}`);
 }
 
 function retryAfter(headers: Headers | undefined): { retryAfterMs?: number } {

@@ -1,4 +1,4 @@
-import type { Completion, ModelRequest, Prompt } from "../contracts/provider.ts";
+import type { Completion, Deadline, ModelRequest, Prompt } from "../contracts/provider.ts";
 import type { Observation, World } from "../contracts/task.ts";
 import type { Price } from "../store/format.ts";
 import type { Batches } from "./vendor.ts";
@@ -28,5 +28,5 @@ export interface Model {
   batches?: Batches;
   /** The token cap of a call with this prompt. It throws if the model is known to reject the prompt's thinking. */
   maxTokens(prompt: Pick<Prompt, "thinking">): number;
-  complete(request: ModelRequest, signal: AbortSignal, insight: Insight | undefined): Promise<Completion>;
+  complete(request: ModelRequest, deadline: Deadline, insight: Insight | undefined): Promise<Completion>;
 }

@@ -60,7 +60,7 @@ export function sampling({ temperature, topP, topK }: Settings): Record<string, 
   return given.length > 0 ? (Object.fromEntries(given) as Record<string, number>) : undefined;
 }
 
-/** Node's fetch gives up on a reply that stays silent for five minutes, which a long one that is not streamed can. */
+/** Networks drop a connection that stays silent for long, as it does while a long reply is written whole. */
 export function streams(settings: Settings, maxTokens: number): boolean {
   return settings.stream ?? maxTokens > 8192;
 }

@@ -92,7 +92,7 @@ function splitReasoning(text: string): { outside: string; unclosed: string } {
   return state === "inside" ? { outside, unclosed: rest } : { outside: outside + rest, unclosed: "" };
 }
 
-const ANSWER_TAG = /<(\/?) ?(?:final[_ ])?answer ?>/gi;
+const ANSWER_TAG = /<(\/?) ?(?:final[_ ])?answer ?(?:>|$)/gim;
 
 function tagged(text: string): string | null {
   // Split on a pattern with one group, the parts run: text, "/" or "", text, …

@@ -82,7 +82,7 @@ export async function execute(execution: Execution): Promise<Run> {
   const purse = new Purse(maxCost, sources.own.spend, stop);
   const models = matrix.cells.flatMap((cell) => [cell.model, ...cell.purposes.values()]);
   const batcher = manifest.batch && !replay ? new Batcher(sources.own.batched, models, purse, stop, write) : undefined;
-  const gateway = new Gateway({ concurrency, purse, stop, write, batcher });
+  const gateway = new Gateway({ concurrency, models, purse, stop, write, batcher });
   // Past half of a cap the models keep in step, so that the money runs out with all of them on the same tasks.
   const lanes = new Lanes(matrix, results, stop, () => purse.spend.usd > maxCost / 2);
   const lag = watchLag();
@@ -111,7 +111,8 @@ export async function execute(execution: Execution): Promise<Run> {
     const trial = await playSlot(slot, wiring);
     if (!trial) return null;
     if (manifest.batch) trial.latencyMs = null;
-    lines.write(trial);
+    // The journal can give a trial back, so its line need not reach the disk at once.
+    lines.writeSoon(trial);
     results.add(slot, trial);
     lanes.wake();
     report();

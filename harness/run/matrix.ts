@@ -1,22 +1,15 @@
 import type { Amounts } from "../contracts/runtime.ts";
-import type { Strategy } from "../contracts/strategy.ts";
 import type { Task } from "../contracts/task.ts";
-import type { Model } from "../providers/model.ts";
 import type { CellKey } from "../store/format.ts";
 import { trialId } from "../store/journal.ts";
-import type { Faults } from "../trial/faults.ts";
+import type { CellSetup } from "../trial/setup.ts";
 
 /** A suite's tasks, in the order of running, each with the hash of its content. */
 export type TaskList = { task: Task; hash: string }[];
 
 /** strategy × model × suite × fault profile, ready to run. Cells of one suite share one `tasks` list. */
-export interface Cell {
+export interface Cell extends CellSetup {
   key: CellKey;
-  strategy: Strategy;
-  params: unknown;
-  model: Model;
-  purposes: ReadonlyMap<string, Model>;
-  faults: Faults;
   tasks: TaskList;
 }
 

@@ -20,8 +20,8 @@ export async function playSlot(slot: Slot, { matrix, sources, write, send }: Wir
   const id = idOf(slot);
   const memory = new Memory(id, sources);
   const result = await playTrial({
-    ...cell,
     id,
+    cell,
     task,
     repeat,
     seed: matrix.seed,
@@ -37,5 +37,6 @@ export async function playSlot(slot: Slot, { matrix, sources, write, send }: Wir
     recall: (key) => memory.recall(key),
     record: (event) => memory.isWritten(event) || write(event),
   });
-  return result && { id, ...cell.key, task: task.id, taskHash: hash, repeat, ...result };
+  const { strategy, model, suite, faults } = cell.key;
+  return result && { id, strategy, model, suite, faults, task: task.id, taskHash: hash, repeat, ...result };
 }

@@ -28,23 +28,28 @@ export class Appender {
   }
 
   write(value: unknown): void {
-    this.#unsaved += `${JSON.stringify(value)}\n`;
+    this.writeSoon(value);
     this.#save();
+  }
+
+  /** Within about a second, and not safe from a crash until then. */
+  writeSoon(value: unknown): void {
+    this.#unsaved += `${JSON.stringify(value)}\n`;
+    if (this.#unsaved.length > 1 << 16) this.#save();
   }
 
   async close(): Promise<void> {
     clearInterval(this.#timer);
-    if (this.#unsaved) this.#save();
     this.#sync();
     await this.#syncing;
     closeSync(this.#file);
   }
 
   #save(): void {
-    const bytes = Buffer.from(this.#unsaved);
+    if (!this.#unsaved) return;
     try {
-      writeFileSync(this.#file, bytes);
-      this.#size += bytes.length;
+      writeFileSync(this.#file, this.#unsaved);
+      this.#size += Buffer.byteLength(this.#unsaved);
       this.#unsaved = "";
     } catch (error) {
       this.#onFailure(error);
@@ -53,6 +58,7 @@ export class Appender {
   }
 
   #sync(): void {
+    this.#save();
     if (this.#synced === this.#size) return;
     this.#synced = this.#size;
     this.#syncing = this.#syncing.then(() => new Promise((resolve) => fdatasync(this.#file, resolve)));

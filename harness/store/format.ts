@@ -165,3 +165,7 @@ export interface Run {
 export function cellId({ strategy, model, suite, faults }: CellKey): string {
   return JSON.stringify([strategy, model, suite, faults]);
 }
+
+export function plannedTrials({ cells }: Pick<Manifest, "cells">): number {
+  return cells.reduce((total, cell) => total + cell.planned, 0);
+}

@@ -30,7 +30,7 @@ export async function playTrial(setup: TrialSetup): Promise<TrialResult | null> 
       };
       trial = new TrialRuntime(setup, world, close);
       const { runtime } = trial;
-      (async () => resolve(await setup.strategy.solve(runtime, setup.params)))().catch((error) =>
+      (async () => resolve(await setup.cell.strategy.solve(runtime, setup.cell.params)))().catch((error) =>
         close({ outcome: "crashed", reason: messageOf(error) }),
       );
     });
@@ -43,7 +43,7 @@ export async function playTrial(setup: TrialSetup): Promise<TrialResult | null> 
   }
   const { modelCalls, reusedCalls, ...spending } = bill(
     trial?.answered.sort((a, b) => a.seq - b.seq) ?? [],
-    setup.model.label,
+    setup.cell.model.label,
   );
   return {
     outcome: finding.outcome,
@@ -57,7 +57,7 @@ export async function playTrial(setup: TrialSetup): Promise<TrialResult | null> 
     ...(trial?.toolbox.tally ?? { wastedCalls: 0, repeatedCalls: 0, destructiveCalls: 0, faultsHit: [] }),
     ...spending,
     // With no price even a trial that made no call is unpriced, or it would sit alone on the cost axis.
-    costUsd: setup.model.price ? spending.costUsd : null,
+    costUsd: setup.cell.model.price ? spending.costUsd : null,
     latencyMs: trial?.answered.some((call) => call.batched)
       ? null
       : Math.min(trial?.clock.now ?? 0, setup.limits.seconds * 1000),

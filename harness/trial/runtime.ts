@@ -48,8 +48,8 @@ export class TrialRuntime {
     this.#world = world;
     this.#onClose = onClose;
     this.#allowance = new Allowance(setup.limits);
-    const tools = setup.strategy.takesTools ? toolsOf(world) : [];
-    this.toolbox = new Toolbox(tools, setup.faults, [setup.seed, setup.task.id, setup.repeat]);
+    const tools = setup.cell.strategy.takesTools ? toolsOf(world) : [];
+    this.toolbox = new Toolbox(tools, setup.cell.faults, [setup.seed, setup.task.id, setup.repeat]);
     this.runtime = {
       brief: briefOf(world, tools),
       ask: (purpose, prompt) => this.#guard(() => this.#ask(purpose, prompt)),
@@ -142,7 +142,7 @@ export class TrialRuntime {
     const prompt = snapshot(purpose, given);
     if (!this.#admit("calls")) return parked();
     const { seed, task, repeat } = this.#setup;
-    const model = this.#setup.purposes.get(purpose) ?? this.#setup.model;
+    const model = this.#setup.cell.purposes.get(purpose) ?? this.#setup.cell.model;
     const request = { purpose, ...prompt, maxTokens: model.maxTokens(prompt) };
     return this.#operate(async (head) => {
       const entry = this.#transcript.enter(head.seq, prompt);
@@ -169,8 +169,8 @@ export class TrialRuntime {
         settle({ tokens: 0, cost: 0 });
         return undefined;
       }
-      const { status: _, ...answer } = served;
-      const spent = { tokens: answer.reply.usage ? tokensOf(answer.reply.usage) : 0, cost: answer.costUsd ?? 0 };
+      const { reply, durationMs, costUsd, failedAttempts, reused, batched } = served;
+      const spent = { tokens: reply.usage ? tokensOf(reply.usage) : 0, cost: costUsd ?? 0 };
       settle(spent);
       const event: ModelEvent = {
         type: "model",
@@ -179,18 +179,23 @@ export class TrialRuntime {
         purpose,
         model: model.label,
         ...entry.stored,
-        ...answer,
+        reply,
+        durationMs,
+        costUsd,
+        failedAttempts,
+        reused,
+        batched,
       };
       this.#setup.record(event);
       this.answered.push(event);
-      this.failedAttempts += answer.failedAttempts;
+      this.failedAttempts += failedAttempts;
       return [
-        answer.durationMs,
+        durationMs,
         () => {
           this.used.tokens += spent.tokens;
           this.used.cost += spent.cost;
-          entry.answered(answer.reply.blocks);
-          return replyOf(answer.reply);
+          entry.answered(reply.blocks);
+          return replyOf(reply);
         },
       ];
     });

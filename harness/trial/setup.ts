@@ -30,19 +30,24 @@ export interface Answered {
 /** How a call ended. `stopped` means that the run is ending, and the trial will go on after a resume. */
 export type Served = Answered | { status: "failed"; message: string; failedAttempts: number } | { status: "stopped" };
 
-/** Everything that one trial runs on. */
-export interface TrialSetup {
-  id: string;
+/** What the trials of a cell share. */
+export interface CellSetup {
   strategy: Strategy;
   params: unknown;
-  task: Task;
-  repeat: number;
-  seed: number;
-  faults: Faults;
-  limits: Amounts;
   model: Model;
   /** Other models, by purpose. */
   purposes: ReadonlyMap<string, Model>;
+  faults: Faults;
+}
+
+/** Everything that one trial runs on. */
+export interface TrialSetup {
+  id: string;
+  cell: CellSetup;
+  task: Task;
+  repeat: number;
+  seed: number;
+  limits: Amounts;
   /** Answers from the journal or the provider. It never rejects. */
   serve(call: Call): Promise<Served>;
   /** The recorded duration of a timed tool call. */

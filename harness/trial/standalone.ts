@@ -1,3 +1,4 @@
+import { recordable, serviceMsOf } from "../calls/completion.ts";
 import { costOf } from "../calls/cost.ts";
 import type { Provider } from "../contracts/provider.ts";
 import type { Amounts } from "../contracts/runtime.ts";
@@ -36,26 +37,24 @@ export async function runTrial(options: TrialOptions): Promise<TrialResult & { e
     price: rates ? { ...rates, cacheRead: rates.input, cacheWrite: rates.input, source: "test", date: "" } : null,
     simulated: sim !== undefined,
     maxTokens: () => 4096,
-    complete: async (request, signal, insight) =>
-      sim && insight ? simulate(sim, request, insight) : (provider as Provider).complete(request, { signal }),
+    complete: async (request, deadline, insight) =>
+      sim && insight ? simulate(sim, request, insight) : (provider as Provider).complete(request, deadline),
   };
   const events: TraceEvent[] = [];
   const result = await playTrial({
     id: task.id,
-    strategy,
-    params: strategy.params.parse(options.params ?? {}),
+    cell: { strategy, params: strategy.params.parse(options.params ?? {}), model, purposes: new Map(), faults },
     task,
     repeat,
     seed,
-    faults,
     limits: withDefaults(options.limits),
-    model,
-    purposes: new Map(),
     async serve({ request, insight }) {
       const started = performance.now();
       try {
-        const { serviceMs, ...reply } = await model.complete(request, new AbortController().signal, insight);
-        const durationMs = serviceMs ?? Math.round(performance.now() - started);
+        const deadline = { timeoutMs: 600_000, signal: AbortSignal.timeout(600_000) };
+        const completion = await model.complete(request, deadline, insight);
+        const reply = recordable(completion);
+        const durationMs = serviceMsOf(completion) ?? Math.round(performance.now() - started);
         return { status: "answered", reply, durationMs, costUsd: costOf(reply.usage, model.price), failedAttempts: 0 };
       } catch (error) {
         return { status: "failed", message: messageOf(error), failedAttempts: 1 };

@@ -17,9 +17,14 @@ export interface Entry {
 export class Transcript {
   readonly #prompts = new Map<string, number>();
   readonly #conversations = new Map<string, number>();
+  /** Replies that are not hashed yet: the last of a trial never needs to be. */
+  readonly #answered: [chain: string, blocks: Block[], seq: number][] = [];
 
   enter(seq: number, prompt: Prompt): Entry {
-    const { system, tools, messages, ...options } = prompt;
+    for (const [chain, blocks, seq] of this.#answered.splice(0))
+      this.#conversations.set(hash(chain, { role: "assistant", blocks }), seq);
+    const { system, tools, messages, toolChoice, schema, thinking } = prompt;
+    const options = { toolChoice, schema, thinking };
     let chain = system === undefined && tools === undefined ? "" : hash(system, tools);
     let stored: Stored = prompt;
     for (const [index, message] of messages.entries()) {
@@ -31,9 +36,9 @@ export class Transcript {
     if (repeats === undefined) this.#prompts.set(chain, seq);
     else stored = { ...options, repeats, messages: [] };
     return {
-      hash: chain + JSON.stringify([options.toolChoice, options.schema, options.thinking]),
+      hash: chain + JSON.stringify([toolChoice, schema, thinking]),
       stored,
-      answered: (blocks) => this.#conversations.set(hash(chain, { role: "assistant", blocks }), seq),
+      answered: (blocks) => this.#answered.push([chain, blocks, seq]),
     };
   }
 }

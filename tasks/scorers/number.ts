@@ -27,6 +27,7 @@ export function statedNumber(given: string): Numeral | string {
 
 /** Compares values, not text. A key that is not whole may carry a spreadsheet's rounding error. */
 export function checkNumber(answer: string, key: string): Verdict {
+  if (answer === key && /^\d{1,15}$/.test(key)) return { correct: true };
   const given = statedNumber(answer);
   const wanted = statedNumber(key);
   if (typeof wanted === "string") return { correct: false, reason: "the key is not a number" };

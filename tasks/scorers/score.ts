@@ -26,6 +26,7 @@ export function scorerFor({ key, input = "" }: Keyed): Exclude<ScorerName, "auto
   // As a number, every false claim of "= 24" would pass.
   if (key === "24" && /^\d+(?:,? \d+){3}$/.test(input.trim())) return "game24";
   const options = optionsIn(input);
+  if (options.size === 0 && /^[1-9]\d{0,14}$/.test(key)) return "number";
   const text = plainText(key);
   if (/^\([a-z]\)$/.test(text) || /^[A-Z]$/.test(key) || options.has(text) || isYesOrNo(key)) return "choice";
   // A leading zero marks a code, and "3,4" may as well be a list.

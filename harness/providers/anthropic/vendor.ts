@@ -3,6 +3,7 @@ import { type Completion, type ModelRequest, ProviderError } from "../../contrac
 import { findAccess } from "../access.ts";
 import { providerError } from "../failure.ts";
 import { planThinking, sampling, streams } from "../thinking.ts";
+import { wholeReplyFetch } from "../transport.ts";
 import type { Vendor } from "../vendor.ts";
 import { toCompletion, toParams, wireSettings } from "./wire.ts";
 
@@ -37,6 +38,7 @@ export const anthropic: Vendor = {
       // Only the older version of the API takes sampling.
       defaultHeaders: { ...access.headers, ...(sampling(model.settings) && { "anthropic-version": "2023-06-01" }) },
     });
+    const whole = client.withOptions({ fetch: wholeReplyFetch });
     const fail = (error: unknown): never => {
       throw providerError(error, access, client.baseURL);
     };
@@ -54,12 +56,12 @@ export const anthropic: Vendor = {
     }
 
     return {
-      complete(request, options) {
+      complete(request, deadline) {
         const wire = wireOf(request);
         const params = toParams(model, request, wire);
         const reply = streams(model.settings, request.maxTokens)
-          ? client.messages.stream(params, options).finalMessage()
-          : client.messages.create(params, options);
+          ? client.messages.stream(params, { signal: deadline.signal }).finalMessage()
+          : whole.messages.create(params, { timeout: deadline.timeoutMs });
         return reply.then((message) => toCompletion(message, wire)).catch(fail);
       },
       batches: {

@@ -1,6 +1,7 @@
 import { findAccess } from "../access.ts";
 import { providerError } from "../failure.ts";
 import { planThinking, streams } from "../thinking.ts";
+import { wholeReplyFetch } from "../transport.ts";
 import type { Vendor } from "../vendor.ts";
 import { joinStream } from "./stream.ts";
 import { toCompletion, toParams, wireSettings } from "./wire.ts";
@@ -27,16 +28,20 @@ export const openai: Vendor = {
       defaultHeaders: access.headers,
     });
     const chat = client.chat.completions;
+    const whole = client.withOptions({ fetch: wholeReplyFetch }).chat.completions;
     return {
-      async complete(request, options) {
+      async complete(request, deadline) {
         const wire = wireSettings(model, planThinking(model, request.thinking));
         const params = toParams(model, request, wire);
         try {
           const reply = streams(model.settings, request.maxTokens)
             ? joinStream(
-                await chat.create({ ...params, stream: true, stream_options: { include_usage: true } }, options),
+                await chat.create(
+                  { ...params, stream: true, stream_options: { include_usage: true } },
+                  { signal: deadline.signal },
+                ),
               )
-            : chat.create(params, options);
+            : whole.create(params, { timeout: deadline.timeoutMs });
           return toCompletion(await reply, wire);
         } catch (error) {
           throw providerError(error, access, client.baseURL);
