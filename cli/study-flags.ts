@@ -51,34 +51,10 @@ export function withStudyFlags(command: Command): Command {
 
 export async function overridesOf(flags: StudyFlags): Promise<Study> {
   const { parsePairs } = await import("../study/entries.ts");
-  const {
-    model: models,
-    strategy: strategies,
-    suite: suites,
-    faults,
-    limit,
-    repeats,
-    seed,
-    concurrency,
-    maxCost,
-    stopEarly,
-    batch,
-  } = flags;
+  const { model, strategy, suite, faults, limit, repeats, seed, concurrency, maxCost, stopEarly, batch } = flags;
   const trialLimit = flags.trialLimit && parsePairs(flags.trialLimit.join(","));
-  return {
-    models,
-    strategies,
-    suites,
-    faults,
-    limit,
-    repeats,
-    seed,
-    concurrency,
-    maxCost,
-    stopEarly,
-    batch,
-    trialLimit,
-  };
+  const settings = { limit, repeats, seed, concurrency, maxCost, stopEarly, batch, trialLimit };
+  return { models: model, strategies: strategy, suites: suite, faults, ...settings };
 }
 
 /** This command as it can be typed again, less the folders that tie it to one machine's earlier runs. */

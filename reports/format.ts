@@ -1,3 +1,5 @@
+import type { Outcome } from "../harness/store/format.ts";
+
 /** How a figure reads, in every table, chart and page. Null is unknown, and reads as a dash. */
 export type Format = (value: number | null) => string;
 
@@ -60,3 +62,5 @@ export const pValue = known((p) => (p < 0.001 ? "<0.001" : thousandths(p)));
 export function interval({ low, high }: { low: number | null; high: number | null }, format: Format): string {
   return low === null || high === null ? UNKNOWN : `[${format(low)}, ${format(high)}]`;
 }
+
+export const outcomeName = (outcome: Outcome): string => outcome.replace("_", " ");

@@ -5,8 +5,10 @@ export const demoStudy: Study = {
   name: "demo",
   models: ["sim:strong", "sim:weak"],
   strategies: ["direct", "cot", "react", "plan-execute", "tot"],
-  suites: ["game24", "publish"],
-  faults: ["none", "flaky:rate=0.3"],
-  limit: 12,
+  suites: [
+    { name: "game24", limit: 40 },
+    { name: "publish", limit: 10 },
+  ],
+  faults: ["none", { name: "flaky", rate: 0.3, suite: "publish", label: "flaky:rate=0.3" }],
   repeats: 2,
 };

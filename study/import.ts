@@ -1,12 +1,12 @@
 import { parse } from "node:path";
 import { InputError, unknownChoice } from "../harness/pure/errors.ts";
+import { groupBy } from "../harness/pure/group.ts";
 import { hash } from "../harness/pure/hash.ts";
 import { version } from "../harness/pure/package.ts";
 import { count } from "../harness/pure/text.ts";
 import { type CellKey, cellId, FORMAT_VERSION, type Manifest, type Run, type Trial } from "../harness/store/format.ts";
 import { createRunFolder, writeManifest, writeTrials } from "../harness/store/write.ts";
 import { keyOf } from "../reports/statistics/cells.ts";
-import { groupBy } from "../reports/statistics/sample.ts";
 import type { Summary } from "../reports/statistics/summary-types.ts";
 import { writeReport } from "../reports/write.ts";
 import { cellText, type Row, requireColumn, rowError, type Table } from "../tasks/files/table.ts";
@@ -87,7 +87,7 @@ function placer(table: Table, columns: Columns, options: ImportOptions) {
       cellText(row, columns[role]) ?? (options[role] || (columns[role] ? filled(columns[role]) : otherwise));
     const cell = {
       strategy: label("strategy", "imported"),
-      model: label("model", "unknown"),
+      model: label("model", "imported model"),
       suite: label("suite", "imported"),
       faults: cellText(row, columns.faults) ?? "none",
     };

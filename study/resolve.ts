@@ -6,7 +6,7 @@ import { withDefaults } from "../harness/trial/limits.ts";
 import { earlyStopRule } from "../reports/statistics/early-stop.ts";
 import { type Contestant, resolveContestant } from "./contestants.ts";
 import { expandAll, requireDistinct, storedEntry } from "./entries.ts";
-import { resolveFaults } from "./fault-entries.ts";
+import { covers, resolveFaults } from "./fault-entries.ts";
 import type { StudyModel } from "./models.ts";
 import { checkModes, notApplicable, warnings } from "./preflight.ts";
 import { resolveRoster } from "./roster.ts";
@@ -50,9 +50,10 @@ export async function resolveStudy(source: Source, { shard, recorded, code }: Re
   for (const entry of expandAll(study.suites, "suites"))
     workloads.push(await resolveWorkload(entry, source, named(code?.suites).filter(isSuite)));
   requireDistinct("suites", workloads);
-  const tools = [...new Set(workloads.flatMap((workload) => workload.tools.map(({ name }) => name)))];
-  const profiles = expandAll(study.faults ?? ["none"], "faults").map((entry) => resolveFaults(entry, tools));
+  const profiles = expandAll(study.faults ?? ["none"], "faults").map((entry) => resolveFaults(entry, workloads));
   requireDistinct("fault profiles", profiles);
+  const idle = workloads.find((workload) => !profiles.some((profile) => covers(profile, workload)));
+  if (idle) throw new InputError(`no fault profile covers the suite "${idle.label}". Add the profile "none"`);
   const roster = await resolveRoster(study, contestants, recorded, code);
   checkModes(study, roster.all, shard !== undefined);
   if (roster.models.length * workloads.length * profiles.length * contestants.length > MAX_CELLS)
@@ -65,7 +66,7 @@ export async function resolveStudy(source: Source, { shard, recorded, code }: Re
   );
   for (const model of roster.models)
     for (const [position, workload] of workloads.entries())
-      for (const { label, faults } of profiles)
+      for (const { label, faults } of profiles.filter((profile) => covers(profile, workload)))
         for (const contestant of contestants) {
           const key = { strategy: contestant.label, model: model.label, suite: workload.label, faults: label };
           const tasks = shares[position] ?? [];

@@ -1,5 +1,5 @@
 import { existsSync } from "node:fs";
-import { join, relative, resolve } from "node:path";
+import { basename, join, relative, resolve } from "node:path";
 import { InputError } from "../harness/pure/errors.ts";
 import { type Execution, execute, type Progress } from "../harness/run/execute.ts";
 import { files, type Manifest, type Run } from "../harness/store/format.ts";
@@ -76,7 +76,8 @@ export async function startRun(
   for (const lender of reuse ?? []) requireJournal(lender);
   if (!more.replay) for (const model of resolved.models) await model.connect();
   return inNewFolder(options.out ?? defaultFolder(resolved.manifest.name), (dir) => {
-    const manifest = { ...resolved.manifest, base: relative(dir, resolve()) || ".", command, reuse };
+    const name = resolved.study.name ?? basename(resolve(dir));
+    const manifest = { ...resolved.manifest, name, base: relative(dir, resolve()) || ".", command, reuse };
     return finishRun({ ...resolved.study, matrix: resolved.matrix, dir, manifest, reuse, ...more }, options);
   });
 }

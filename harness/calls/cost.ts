@@ -19,10 +19,6 @@ export function costOf(usage: Usage | null, price: Price | null): number | null 
   );
 }
 
-export function tokensOf(usage: Usage): number {
-  return usage.input + usage.output + usage.cacheRead + usage.cacheWrite;
-}
-
 /** What a server adds to a prompt: its chat template, and its own instructions for tools or a reply schema. */
 const TEMPLATE_TOKENS = 100;
 const INSTRUCTION_TOKENS = 1000;

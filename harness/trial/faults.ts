@@ -18,6 +18,7 @@ export const faultProfiles = {
 export const faultParams = z.object({
   rate: z.number().min(0).max(1).default(0.2).describe("The share of eligible calls that are struck"),
   tool: z.string().optional().describe("Strike only this tool"),
+  suite: z.string().optional().describe("Run only this suite under the profile"),
 });
 
 /** How tools fail in a cell. */

@@ -1,5 +1,6 @@
-import { dollars, tokensOf } from "../calls/cost.ts";
+import { dollars } from "../calls/cost.ts";
 import type { Usage } from "../contracts/provider.ts";
+import { totalTokens } from "../pure/tokens.ts";
 import type { ModelEvent } from "../store/events.ts";
 import type { Trial } from "../store/format.ts";
 
@@ -20,7 +21,7 @@ export function bill(
     const sum = purposes.get(call.purpose) ?? { calls: 0, tokens: 0, costUsd: 0 };
     purposes.set(call.purpose, {
       calls: sum.calls + 1,
-      tokens: used && sum.tokens !== null ? sum.tokens + tokensOf(used) : null,
+      tokens: used && sum.tokens !== null ? sum.tokens + totalTokens(used) : null,
       costUsd: add(sum.costUsd, call.costUsd),
     });
   }

@@ -1,4 +1,4 @@
-import { tokensOf, worstCase } from "../calls/cost.ts";
+import { worstCase } from "../calls/cost.ts";
 import type { Prompt } from "../contracts/provider.ts";
 import type { Amounts, Note, Reply, Runtime } from "../contracts/runtime.ts";
 import type { Observation, World } from "../contracts/task.ts";
@@ -6,6 +6,7 @@ import type { ToolResult } from "../contracts/tool.ts";
 import { messageOf } from "../pure/errors.ts";
 import { hash } from "../pure/hash.ts";
 import type { Json } from "../pure/json.ts";
+import { totalTokens } from "../pure/tokens.ts";
 import type { ModelEvent } from "../store/events.ts";
 import { Allowance } from "./allowance.ts";
 import { briefOf, toolsOf } from "./brief.ts";
@@ -170,7 +171,7 @@ export class TrialRuntime {
         return undefined;
       }
       const { reply, durationMs, costUsd, failedAttempts, reused, batched } = served;
-      const spent = { tokens: reply.usage ? tokensOf(reply.usage) : 0, cost: costUsd ?? 0 };
+      const spent = { tokens: reply.usage ? totalTokens(reply.usage) : 0, cost: costUsd ?? 0 };
       settle(spent);
       const event: ModelEvent = {
         type: "model",

@@ -1,9 +1,9 @@
-import type { Completion, ModelRequest } from "../contracts/provider.ts";
+import type { ModelRequest } from "../contracts/provider.ts";
 import type { Amounts } from "../contracts/runtime.ts";
 import type { Strategy } from "../contracts/strategy.ts";
 import type { Task } from "../contracts/task.ts";
 import type { Insight, Model } from "../providers/model.ts";
-import type { TraceEvent } from "../store/events.ts";
+import type { ModelEvent, TraceEvent } from "../store/events.ts";
 import type { Faults } from "./faults.ts";
 
 /** A model call on its way out of a trial. */
@@ -17,15 +17,10 @@ export interface Call {
   worstUsd: number;
 }
 
-export interface Answered {
-  status: "answered";
-  reply: Omit<Completion, "serviceMs">;
-  durationMs: number;
-  costUsd: number | null;
-  failedAttempts: number;
-  reused?: true;
-  batched?: true;
-}
+export type Answered = { status: "answered" } & Pick<
+  ModelEvent,
+  "reply" | "durationMs" | "costUsd" | "failedAttempts" | "reused" | "batched"
+>;
 
 /** How a call ended. `stopped` means that the run is ending, and the trial will go on after a resume. */
 export type Served = Answered | { status: "failed"; message: string; failedAttempts: number } | { status: "stopped" };

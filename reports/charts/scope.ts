@@ -1,8 +1,9 @@
 import type { TopLevelSpec } from "vega-lite";
 import type { Usage } from "../../harness/contracts/provider.ts";
+import { groupBy } from "../../harness/pure/group.ts";
+import { totalTokens } from "../../harness/pure/tokens.ts";
 import type { CellKey, Manifest, Trial } from "../../harness/store/format.ts";
 import { type Format, integer, interval, usd } from "../format.ts";
-import { groupBy } from "../statistics/sample.ts";
 import type { CellSummary, Estimate, Standing, Summary } from "../statistics/summary-types.ts";
 import type { Measure } from "./axis.ts";
 import type { Pen } from "./frame.ts";
@@ -85,8 +86,7 @@ export function scopeOf(source: Source, selection: Selection, style: Style): Sco
 export const trialsOf = ({ source, selection }: Scope) =>
   groupBy(source.trials.filter(within(selection)), (trial) => trial.strategy);
 
-export const tokensIn = (usage: Usage | null): number | null =>
-  usage && usage.input + usage.output + usage.cacheRead + usage.cacheWrite;
+export const tokensIn = (usage: Usage | null): number | null => usage && totalTokens(usage);
 
 /** At most `most` of the items, evenly spaced, with the first and the last. */
 export function thinned<T>(items: T[], most: number): T[] {

@@ -1,7 +1,7 @@
+import { groupBy } from "../../harness/pure/group.ts";
 import { count } from "../../harness/pure/text.ts";
 import { type CellKey, cellId, type Trial } from "../../harness/store/format.ts";
 import type { Cell } from "../statistics/cells.ts";
-import { groupBy } from "../statistics/sample.ts";
 
 /** Something as the base run has it, and as the new run does. */
 export interface Pair<T> {

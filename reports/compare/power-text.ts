@@ -1,6 +1,6 @@
+import { groupBy } from "../../harness/pure/group.ts";
 import { count } from "../../harness/pure/text.ts";
 import { decimal, integer, percent, usd } from "../format.ts";
-import { groupBy } from "../statistics/sample.ts";
 import { oneLine } from "../tables/text.ts";
 import { terminalTable } from "../terminal/table.ts";
 import { hanging, wrap } from "../terminal/wrap.ts";

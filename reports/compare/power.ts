@@ -1,11 +1,12 @@
 import { InputError } from "../../harness/pure/errors.ts";
+import { groupBy } from "../../harness/pure/group.ts";
 import type { Run, Trial } from "../../harness/store/format.ts";
 import { readRun } from "../../harness/store/read.ts";
 import { meanOf } from "../statistics/cell-summary.ts";
 import { type Cell, cellsOf, scoreOf } from "../statistics/cells.ts";
 import { normalCritical } from "../statistics/distributions.ts";
 import { ALPHA } from "../statistics/intervals.ts";
-import { groupBy, known, mean, sum, tidy, variance } from "../statistics/sample.ts";
+import { known, mean, sum, tidy, variance } from "../statistics/sample.ts";
 import type { Summary } from "../statistics/summary-types.ts";
 import { warningsOf } from "../statistics/warnings.ts";
 

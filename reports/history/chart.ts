@@ -1,4 +1,5 @@
 import type { TopLevelSpec } from "vega-lite";
+import { groupBy } from "../../harness/pure/group.ts";
 import { truncate } from "../../harness/pure/text.ts";
 import { type Layer, literal } from "../charts/frame.ts";
 import { withInterval } from "../charts/scope.ts";
@@ -6,7 +7,6 @@ import { chartConfig, inks, type Look } from "../charts/theme.ts";
 import { worstOf } from "../compare/gate.ts";
 import { FONT_FAMILY } from "../export/font.ts";
 import { duration, type Format, percent } from "../format.ts";
-import { groupBy } from "../statistics/sample.ts";
 import { spending } from "../tables/cells.ts";
 import { oneLine } from "../tables/text.ts";
 import type { Panel, Point } from "./panels.ts";

@@ -1,6 +1,6 @@
+import { groupBy } from "../../harness/pure/group.ts";
 import { cellId } from "../../harness/store/format.ts";
 import type { CellComparison } from "../compare/comparison-types.ts";
-import { groupBy } from "../statistics/sample.ts";
 import type { CellSummary, Summary } from "../statistics/summary-types.ts";
 import { contestName } from "../tables/cells.ts";
 import type { HistoryRun } from "./history-types.ts";

@@ -1,5 +1,5 @@
+import { groupBy } from "../../harness/pure/group.ts";
 import { duration, interval, percent, points as signed } from "../format.ts";
-import { groupBy } from "../statistics/sample.ts";
 import { caveat, passed, spending } from "../tables/cells.ts";
 import type { Table } from "../tables/table.ts";
 import type { HistoryRun } from "./history-types.ts";

@@ -1,10 +1,10 @@
 import { useMemo, useState } from "preact/hooks";
 import { count } from "../../harness/pure/text.ts";
-import { integer } from "../format.ts";
+import { integer, outcomeName } from "../format.ts";
 import { Strategy } from "./appearance.tsx";
 import { type IndexedTrial, type Report, showCommand } from "./report.ts";
 import { linkTo, type Route } from "./route.ts";
-import { disagree, outcomeName, pairFor, shareOf, type TaskRow } from "./tasks.ts";
+import { disagree, pairFor, shareOf, type TaskRow } from "./tasks.ts";
 
 const PAGE = 15;
 const moves = new Map<string, [down: number, across: number]>([

@@ -1,7 +1,7 @@
 import { useMemo } from "preact/hooks";
+import { groupBy } from "../../harness/pure/group.ts";
 import { leadFigure, type Selection } from "../charts/figures.ts";
 import { briefly, findingsOf, groundsOf, headlines, type Sentence } from "../html/findings.ts";
-import { groupBy } from "../statistics/sample.ts";
 import type { Standing } from "../statistics/summary-types.ts";
 import { Strategy } from "./appearance.tsx";
 import { Chart, useChartStyle } from "./chart.tsx";

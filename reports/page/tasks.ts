@@ -1,6 +1,5 @@
-import type { Outcome } from "../../harness/store/format.ts";
+import { groupBy } from "../../harness/pure/group.ts";
 import { type Selection, within } from "../charts/scope.ts";
-import { groupBy } from "../statistics/sample.ts";
 import type { IndexedTrial, Report } from "./report.ts";
 
 /** One task of a contest, with each strategy's repeats of it in order. */
@@ -8,8 +7,6 @@ export interface TaskRow {
   task: string;
   trials: Map<string, IndexedTrial[]>;
 }
-
-export const outcomeName = (outcome: Outcome): string => outcome.replace("_", " ");
 
 export function tasksOf(report: Report, selection: Selection): TaskRow[] {
   const byTask = groupBy(report.trials.filter(within(selection)), (trial) => trial.task);

@@ -1,3 +1,4 @@
+import { groupBy } from "../../harness/pure/group.ts";
 import { faultKinds, outcomes, type Trial } from "../../harness/store/format.ts";
 import {
   byTask,
@@ -11,7 +12,7 @@ import {
   tokensOf,
 } from "./cells.ts";
 import { amountInterval, type Design } from "./intervals.ts";
-import { groupBy, known, mean, quantile, sum, tidy } from "./sample.ts";
+import { known, mean, quantile, sum, tidy } from "./sample.ts";
 import type { CellSummary } from "./summary-types.ts";
 
 /**

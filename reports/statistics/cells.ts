@@ -1,6 +1,8 @@
+import { groupBy } from "../../harness/pure/group.ts";
+import { totalTokens } from "../../harness/pure/tokens.ts";
 import { type CellKey, cellId, type Manifest, type Run, type Trial } from "../../harness/store/format.ts";
 import { type Design, rateInterval } from "./intervals.ts";
-import { groupBy, sum } from "./sample.ts";
+import { sum } from "./sample.ts";
 import type { Estimate } from "./summary-types.ts";
 
 /** A cell of a run, with its trials. */
@@ -45,8 +47,7 @@ export function successOf(tasks: readonly Trial[][], design: Design): Estimate {
 /** An amount that a trial may or may not know. */
 export type Measure = (trial: Trial) => number | null;
 
-export const tokensOf: Measure = ({ usage }) =>
-  usage && usage.input + usage.output + usage.cacheRead + usage.cacheWrite;
+export const tokensOf: Measure = ({ usage }) => usage && totalTokens(usage);
 
 /** Each task's mean over its repeats. Null if any trial's amount is unknown, or there are no tasks. */
 export function taskMeans(tasks: readonly Trial[][], measure: Measure): number[] | null {

@@ -1,10 +1,10 @@
+import { groupBy } from "../../harness/pure/group.ts";
 import type { Trial } from "../../harness/store/format.ts";
 import { meanOf } from "./cell-summary.ts";
 import { type Cell, scoreOf, successOf, tokensOf } from "./cells.ts";
 import { cheapestOf, onFrontier } from "./frontier.ts";
 import { ALPHA, type Design } from "./intervals.ts";
 import { holm, pairedTest } from "./paired.ts";
-import { groupBy } from "./sample.ts";
 import type { Difference, Standing } from "./summary-types.ts";
 
 /** Where strategies meet: one model and fault profile, on one suite or (null) on all of them. */

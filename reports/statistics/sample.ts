@@ -49,14 +49,3 @@ export function bisect(low: number, high: number, holds: (point: number) => bool
 export function known(values: (number | null)[]): number[] | null {
   return values.length > 0 && values.every((value) => value !== null) ? values : null;
 }
-
-export function groupBy<T>(items: Iterable<T>, keyOf: (item: T) => string): Map<string, T[]> {
-  const groups = new Map<string, T[]>();
-  for (const item of items) {
-    const key = keyOf(item);
-    const group = groups.get(key);
-    if (group) group.push(item);
-    else groups.set(key, [item]);
-  }
-  return groups;
-}

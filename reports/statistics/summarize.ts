@@ -1,9 +1,9 @@
+import { groupBy } from "../../harness/pure/group.ts";
 import { FORMAT_VERSION, type Run } from "../../harness/store/format.ts";
 import { summarizeCell } from "./cell-summary.ts";
 import { type Cell, cellsOf } from "./cells.ts";
 import { contest } from "./contest.ts";
 import { onFrontier, type Point } from "./frontier.ts";
-import { groupBy } from "./sample.ts";
 import type { CellSummary, Summary } from "./summary-types.ts";
 import { warningsOf } from "./warnings.ts";
 

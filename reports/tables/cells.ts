@@ -1,7 +1,7 @@
+import { groupBy } from "../../harness/pure/group.ts";
 import { count } from "../../harness/pure/text.ts";
-import { type Outcome, outcomes } from "../../harness/store/format.ts";
+import { outcomes } from "../../harness/store/format.ts";
 import { type Format, integer, usd } from "../format.ts";
-import { groupBy } from "../statistics/sample.ts";
 import type { CellSummary, Standing } from "../statistics/summary-types.ts";
 
 type Ground = Pick<Standing, "model" | "suite" | "faults">;
@@ -26,8 +26,6 @@ export function passed({ successes, scored, errors }: CellSummary): string {
   const share = `${integer(successes)} of ${integer(scored)}`;
   return errors === 0 ? share : `${share} scored, ${count(errors, "error")}`;
 }
-
-export const outcomeName = (outcome: Outcome): string => outcome.replace("_", " ");
 
 /** The outcomes that count against a strategy. */
 export const failures = outcomes.filter((outcome) => outcome !== "correct" && outcome !== "error");

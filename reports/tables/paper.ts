@@ -1,7 +1,7 @@
 import { count } from "../../harness/pure/text.ts";
-import { decimal, duration, integer, interval, percent, points, pValue } from "../format.ts";
+import { decimal, duration, integer, interval, outcomeName, percent, points, pValue } from "../format.ts";
 import type { CellSummary, Summary } from "../statistics/summary-types.ts";
-import { caveat, contestName, contests, failures, outcomeName, passed, simulatedModels, spending } from "./cells.ts";
+import { caveat, contestName, contests, failures, passed, simulatedModels, spending } from "./cells.ts";
 import type { PaperTable } from "./table.ts";
 
 type Column = [title: string, write: (cell: CellSummary) => string];

@@ -1,19 +1,10 @@
+import { groupBy } from "../../harness/pure/group.ts";
 import { count } from "../../harness/pure/text.ts";
 import { within } from "../charts/scope.ts";
-import { decimal, duration, integer, interval, percent } from "../format.ts";
+import { decimal, duration, integer, interval, outcomeName, percent } from "../format.ts";
 import { findingsOf } from "../html/findings.ts";
-import { groupBy } from "../statistics/sample.ts";
 import type { CellSummary, Standing, Summary } from "../statistics/summary-types.ts";
-import {
-  caveat,
-  contestName,
-  contests,
-  failures,
-  outcomeName,
-  passed,
-  simulatedModels,
-  spending,
-} from "../tables/cells.ts";
+import { caveat, contestName, contests, failures, passed, simulatedModels, spending } from "../tables/cells.ts";
 import { oneLine } from "../tables/text.ts";
 import { terminalTable } from "./table.ts";
 import { hanging } from "./wrap.ts";

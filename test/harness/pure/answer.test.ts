@@ -43,6 +43,8 @@ test.each([
   ["Think of France.\nParis", "Paris"],
   ["```\n15\n```", "15"],
   ["15</answer>", "15"],
+  ["<answer>15</answer", "15"],
+  ["<answer>\nShe made a profit of $15.\n</answer", "She made a profit of $15."],
   ["It must be 17!", "It must be 17"],
 ])("the answer in %j is %j", (text, answer) => {
   expect(extractAnswer(text)).toBe(answer);
