@@ -5,6 +5,6 @@ export { defineStrategy, giveUp } from "../harness/contracts/strategy.ts";
 export { defineSuite } from "../harness/contracts/task.ts";
 export { defineTool } from "../harness/contracts/tool.ts";
 export { scripted } from "../harness/providers/scripted.ts";
-export { readAnswer } from "../harness/pure/answer.ts";
+export { normalizeAnswer, readAnswer } from "../harness/pure/answer.ts";
 export { random } from "../harness/pure/random.ts";
 export { runTrial } from "../harness/trial/standalone.ts";

@@ -6,8 +6,8 @@ export const demoStudy: Study = {
   models: ["sim:strong", "sim:weak"],
   strategies: ["direct", "cot", "react", "plan-execute", "tot"],
   suites: [
-    { name: "game24", limit: 40 },
-    { name: "publish", limit: 10 },
+    { name: "game24", limit: 30 },
+    { name: "publish", limit: 8 },
   ],
   faults: ["none", { name: "flaky", rate: 0.3, suite: "publish", label: "flaky:rate=0.3" }],
   repeats: 2,

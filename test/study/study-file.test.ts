@@ -71,6 +71,19 @@ test("lists sweep, and labels hold the parameters that were given", async () => 
   expect(manifest.cells).toHaveLength(36);
 });
 
+test("a fault profile may cover one suite, and the run still reports", async () => {
+  const study = { models: ["sim:weak"], strategies: ["react"], suites: ["game24", "publish:difficulty=1"], limit: 1 };
+  const { summary } = await run({ ...study, faults: ["none", "flaky:suite=publish"] }, { report: true });
+  expect(summary.cells.map(({ suite, faults }) => `${suite} ${faults}`)).toEqual([
+    "game24 none",
+    "publish:difficulty=1 none",
+    "publish:difficulty=1 flaky:suite=publish",
+  ]);
+  await expect(run({ ...study, faults: ["flaky:suite=publish"] })).rejects.toThrow(
+    'no fault profile covers the suite "game24"',
+  );
+});
+
 test("paths are relative to the file, and overrides replace its settings", async () => {
   const text =
     "\ufeffmodels: [sim:weak]\r\nstrategies: [cot]\r\nsuites: [{ name: data/q.jsonl, limit: 4 }]\r\ntrialLimit: { calls: 7 }\r\n";
