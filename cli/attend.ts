@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { setFlagsFromString } from "node:v8";
 import { messageOf } from "../harness/pure/errors.ts";
-import { count, printable } from "../harness/pure/text.ts";
+import { count, printable, shellWord } from "../harness/pure/text.ts";
 import { type Manifest, plannedTrials } from "../harness/store/format.ts";
 import { usd } from "../reports/format.ts";
 import { formatSummary } from "../reports/terminal/summary.ts";
@@ -18,7 +18,11 @@ export async function attend<Result extends RunResult>(
   const stopping = new AbortController();
   const openDisplay = await progressDisplay();
   let display: ProgressDisplay | undefined;
+  let interruptedAt = -Infinity;
   const interrupt = () => {
+    // npm passes on a Ctrl-C that the terminal has delivered already.
+    if (performance.now() - interruptedAt < 500) return;
+    interruptedAt = performance.now();
     display?.stop();
     if (stopping.signal.aborted) process.exit(3);
     say("Stopping: the calls in flight will land first. Press Ctrl-C again to leave at once.");
@@ -32,11 +36,9 @@ export async function attend<Result extends RunResult>(
       // V8 lets its heap reach four times what is live. In a large run that is worth some CPU to prevent.
       if (plannedTrials(manifest) >= 20_000) setFlagsFromString("--heap-growing-percent=50");
       display = openDisplay(manifest.models.every((model) => model.simulated));
-      process.on("SIGINT", interrupt).on("SIGTERM", interrupt);
-      // A strategy's stray promise is its own affair, and must not end a paid run.
-      process.on("unhandledRejection", (error) =>
-        say(`warning: a promise that nothing awaits failed: ${messageOf(error)}`),
-      );
+      for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.on(signal, interrupt);
+      // A plug-in's stray promise or timer is its own affair, and must not end a paid run.
+      process.on("uncaughtException", (error) => say(`warning: an error that nothing caught: ${messageOf(error)}`));
     },
     onProgress: (progress) => display?.update(progress),
   }).finally(() => display?.stop());
@@ -55,12 +57,13 @@ export function printResult({ dir, manifest, summary }: RunResult, report: boole
   console.log(`\n${formatSummary(summary)}\n`);
   const { spend, models, origin } = manifest;
   if (spend && spend.usd !== null && origin !== "replay" && models.some((model) => !model.simulated)) {
-    const unsettled = spend.unsettledUsd > 0 ? `, and up to ${usd(spend.unsettledUsd)} on replies that were lost` : "";
+    const unsettled =
+      spend.unsettledUsd > 0 ? `, and up to ${usd(spend.unsettledUsd)} on replies that have not come` : "";
     console.log(`Spent: ${usd(spend.usd)}${unsettled}`);
   }
   console.log(printable(report ? `Report: ${join(dir, "report.html")}` : `Run: ${dir}`));
   if (manifest.status === "complete") return;
   say(`Incomplete: ${manifest.stopped}`);
-  if (origin !== "replay") say(`To go on: stratbench resume ${dir}`);
+  if (origin !== "replay") say(`To go on: stratbench resume ${shellWord(dir)}`);
   process.exitCode = 3;
 }

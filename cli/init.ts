@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import { printable } from "../harness/pure/text.ts";
+import { printable, shellWord } from "../harness/pure/text.ts";
 
 export function register(program: Command): void {
   program
@@ -9,7 +9,9 @@ export function register(program: Command): void {
     .action(async (dir: string) => {
       const written = (await import("../study/init.ts")).initStudy(dir);
       console.log(
-        printable(`${written.map((path) => `Wrote ${path}`).join("\n")}\n\nNext: stratbench run ${written[0]}`),
+        printable(
+          `${written.map((path) => `Wrote ${path}`).join("\n")}\n\nNext: stratbench run ${shellWord(String(written[0]))}`,
+        ),
       );
     });
 }

@@ -24,7 +24,7 @@ export async function progressDisplay(): Promise<(simulated: boolean) => Progres
           barsize: 24,
           clearOnComplete: true,
           gracefulExit: false,
-          linewrap: true,
+          linewrap: false,
         },
         bars.Presets.shades_classic,
       );
@@ -57,7 +57,11 @@ export async function progressDisplay(): Promise<(simulated: boolean) => Progres
         lineAt = performance.now();
         console.error(line());
       },
-      stop: () => bar?.stop(),
+      stop() {
+        if (!bar?.isActive) return;
+        bar.stop();
+        process.stderr.clearScreenDown();
+      },
     };
   };
 }

@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import { countFlag } from "./flags.ts";
+import { countFlag, repeated } from "./flags.ts";
 import { dollarsFlag } from "./study-flags.ts";
 
 export function register(program: Command): void {
@@ -9,9 +9,12 @@ export function register(program: Command): void {
     .argument("<dir>", "the run folder")
     .option("--max-cost <usd>", "a new cap on all that the run spends, earlier spending included", dollarsFlag)
     .option("--concurrency <n>", "model calls in flight (default: as before)", countFlag)
+    .option("--reuse <run>", "take recorded replies from this run, in place of any named before; repeatable", repeated)
     .option("--no-report", "leave out report.html and the CSV files")
-    .action(async (dir: string, flags: { maxCost?: number; concurrency?: number; report: boolean }) => {
-      const [{ resumeRun }, { attend }] = await Promise.all([import("../study/resume.ts"), import("./attend.ts")]);
-      await attend(flags.report, (controls) => resumeRun(dir, { ...flags, ...controls }));
-    });
+    .action(
+      async (dir: string, flags: { maxCost?: number; concurrency?: number; reuse?: string[]; report: boolean }) => {
+        const [{ resumeRun }, { attend }] = await Promise.all([import("../study/resume.ts"), import("./attend.ts")]);
+        await attend(flags.report, (controls) => resumeRun(dir, { ...flags, ...controls }));
+      },
+    );
 }

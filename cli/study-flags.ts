@@ -1,4 +1,5 @@
 import { type Command, InvalidArgumentError } from "commander";
+import { shellWord } from "../harness/pure/text.ts";
 import type { Study } from "../study/schema.ts";
 import { countFlag, numberFlag, repeated } from "./flags.ts";
 
@@ -63,6 +64,5 @@ export function commandLine(): string {
   const kept = args.filter(
     (arg, index) => !/^--(out|reuse)(=|$)/.test(arg) && !/^--(out|reuse)$/.test(args[index - 1] ?? ""),
   );
-  const quoted = kept.map((arg) => (/^[\w@%+=:,./-]+$/.test(arg) ? arg : `'${arg.replaceAll("'", "'\\''")}'`));
-  return ["stratbench", ...quoted].join(" ");
+  return ["stratbench", ...kept.map(shellWord)].join(" ");
 }

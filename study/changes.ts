@@ -1,3 +1,4 @@
+import { InputError } from "../harness/pure/errors.ts";
 import type { Manifest } from "../harness/store/format.ts";
 
 /** Names the strategies and suites of one run that another has with other code, tasks or grader. */
@@ -15,4 +16,20 @@ export function changes(before: Manifest, after: Manifest): string[] {
       return now?.hash === hash && now.graderVersion === graderVersion ? [] : [named("suite", "suites", index, label)];
     }),
   ];
+}
+
+/**
+ * Warns of models whose recorded replies came from another address than today's. A server may simply have moved,
+ * but a vendor's own and any other are never the same model.
+ */
+export function movedServers(before: Manifest, after: Manifest): string[] {
+  return after.models.flatMap(({ label, name, server }) => {
+    const earlier = before.models.filter((model) => model.name === name).map((model) => model.server);
+    if (!server || earlier.every((one) => !one) || earlier.includes(server)) return [];
+    if (server === "vendor" || earlier.includes("vendor"))
+      throw new InputError(
+        `the recorded replies of ${label} came from ${server === "vendor" ? "another server than its vendor's" : "its vendor's own server"}. Set its BASE_URL variable as it was then`,
+      );
+    return `The replies of ${label} come from more than one address.`;
+  });
 }

@@ -16,6 +16,7 @@ export interface Contestant {
   label: string;
   path: Path;
   strategy: Strategy;
+  builtIn: boolean;
   params: unknown;
   /** As the study gave them. */
   purposes: Record<string, unknown>;
@@ -51,7 +52,17 @@ export function resolveContestant(
       params: isObject(params) ? params : {},
       hash: hash(name, version, found.code),
     };
-    return { label, path: entry.path, strategy, params, purposes, given, storedName: found.name, record };
+    return {
+      label,
+      path: entry.path,
+      strategy,
+      builtIn: found.code === "",
+      params,
+      purposes,
+      given,
+      storedName: found.name,
+      record,
+    };
   });
 }
 

@@ -36,6 +36,8 @@ function scalar(text: string): unknown {
 
 /** Reads `name:key=value,…`. The name may hold colons of its own, as `ollama:qwen3:8b` does. */
 function parseSpec(spec: string): Fields {
+  if (/^\w+=[^/\\]*$/.test(spec))
+    throw new InputError(`"${spec}" has no name. If YAML split an entry at its comma, put the whole entry in quotes`);
   const colon = spec.search(/:\s*[\w.-]+\s*=/);
   return colon === -1
     ? { name: spec.trim() }

@@ -25,6 +25,7 @@ export async function mergeRuns(dirs: string[], options: { out?: string; report?
     ...cell,
     planned: sum((one) => one.cells[index]?.planned ?? 0),
   }));
+  const caps = manifests.map((one) => one.study?.maxCost);
   const trials = inOrder(shards, first.manifest);
 
   return inNewFolder(options.out ?? defaultFolder(first.manifest.name), async (dir) => {
@@ -39,6 +40,10 @@ export async function mergeRuns(dirs: string[], options: { out?: string; report?
       command: first.manifest.command?.replace(/ --shard[ =]\S+/, ""),
       base: relative(dir, resolve(first.dir, first.manifest.base ?? ".")) || ".",
       shard: undefined,
+      study: {
+        ...first.manifest.study,
+        maxCost: caps.includes(undefined) ? undefined : sum((one) => Number(one.study?.maxCost)),
+      },
       cells,
       spend: {
         usd: manifests.some((one) => typeof one.spend?.usd !== "number") ? null : sum((one) => one.spend?.usd ?? 0),
@@ -62,6 +67,7 @@ function essence({ manifest }: Run): Record<string, unknown> {
     "tasks or graders": manifest.suites.map(({ params, ...suite }) => ({ ...suite, ...params, file: undefined })),
     "models, settings or prices": manifest.models.map((model) => ({
       ...model,
+      server: undefined,
       price: model.price && { ...model.price, date: "" },
     })),
     faults: manifest.faults,

@@ -14,7 +14,7 @@ import type { Manifest, Price } from "../harness/store/format.ts";
 import { type Entry, labelOf, storedEntry } from "./entries.ts";
 import { at, check, type Path } from "./problems.ts";
 import { modelFields } from "./schema.ts";
-import { vendors } from "./vendors.ts";
+import { DEFAULT_MODEL, vendors } from "./vendors.ts";
 
 /** A study's model. It can be called only after `connect`, which a dry run and a replay never reach. */
 export interface StudyModel extends Model {
@@ -59,7 +59,7 @@ export function resolveModel(entry: Entry, label: string, context: ModelContext)
       throw new InputError(
         prefix
           ? unknownChoice("provider", prefix, prefixes)
-          : `a model is PROVIDER:ID, such as anthropic:${name}. Providers: ${prefixes.join(", ")}`,
+          : `a model is PROVIDER:ID, such as ${DEFAULT_MODEL}. Providers: ${prefixes.join(", ")}`,
       );
     }
 
@@ -67,7 +67,7 @@ export function resolveModel(entry: Entry, label: string, context: ModelContext)
     const capabilities = { ...plain, ...known, ...given.capabilities };
     const configured = { id, capabilities, settings: vendor?.implied?.(given, capabilities) ?? given };
     const plan = planThinking(configured);
-    if (given.cache && prefix !== "anthropic")
+    if (given.cache && !vendor?.hasCache)
       throw new InputError(`${name}: only anthropic models have the setting "cache"`);
 
     let price: Price | null;
@@ -108,6 +108,7 @@ export function resolveModel(entry: Entry, label: string, context: ModelContext)
         });
         connected ??= connection;
         model.batches = connection?.batches;
+        if (connection) model.record.server = connection.baseURL ? hash(connection.baseURL) : "vendor";
       },
     };
     return model;

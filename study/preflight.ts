@@ -28,7 +28,7 @@ export function notApplicable(
 }
 
 /** Refuses a cap or limit in dollars that could not bind. */
-export function requirePrices(models: readonly StudyModel[], what: string): void {
+function requirePrices(models: readonly StudyModel[], what: string): void {
   const unpriced = models.find((model) => !model.price);
   if (unpriced)
     throw new InputError(

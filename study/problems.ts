@@ -33,7 +33,7 @@ export function check<T>(schema: z.ZodType<T>, value: unknown, path: Path, owner
   const shown = !unknown && ["string", "number", "boolean"].includes(typeof issue.input) && !/key|url/i.test(name);
   const text =
     issue.input === undefined && issue.code === "invalid_type"
-      ? "is required"
+      ? `is required${place.at(-1) === "name" ? ", as in { name: tot, beam: 2 }" : ""}`
       : issue.message.replace(/^Invalid (input|option): /, "");
   throw new StudyError(
     [...path, ...place, ...(unknown ? issue.keys.slice(0, 1) : [])],

@@ -76,6 +76,8 @@ export async function resolveStudy(source: Source, { shard, recorded, code }: Re
           if (!reason)
             cells.push({ key, strategy, params, model, purposes: roster.purposes(contestant, model), faults, tasks });
         }
+  if (cells.length === 0)
+    throw new InputError(`every cell is n/a, so there is nothing to run: ${planned[0]?.notApplicable}`);
   if (plannedTrials({ cells: planned }) > MAX_TRIALS)
     throw new InputError(
       `a run may have at most ${MAX_TRIALS.toLocaleString("en-US")} trials. Lower the limit, or use --shard`,

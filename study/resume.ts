@@ -1,9 +1,9 @@
-import { existsSync } from "node:fs";
 import { InputError } from "../harness/pure/errors.ts";
+import { shellWord } from "../harness/pure/text.ts";
 import { plannedTrials } from "../harness/store/format.ts";
 import { lockRun } from "../harness/store/lock.ts";
-import { readManifest, readRun } from "../harness/store/read.ts";
-import { changes } from "./changes.ts";
+import { isRun, readManifest, readRun } from "../harness/store/read.ts";
+import { changes, movedServers } from "./changes.ts";
 import { oneAtATime } from "./one-at-a-time.ts";
 import { finishRun, type RunControls, type RunResult, requireJournal } from "./run.ts";
 import type { Study } from "./schema.ts";
@@ -14,6 +14,8 @@ export interface ResumeOptions extends RunControls {
   /** A new cap on all that the run spends, earlier spending included. */
   maxCost?: number;
   concurrency?: number;
+  /** Runs that lend their replies, in place of those that the run began with. */
+  reuse?: string[];
   /** The study as first given, if it had strategies, suites or providers from code. */
   study?: Study;
 }
@@ -32,23 +34,28 @@ export async function resumeRun(dir: string, options: ResumeOptions = {}): Promi
     const changed = changes(run.manifest, resolved.manifest);
     if (changed.length > 0)
       throw new InputError(
-        `${changed.join(" and ")} changed since this run began. Restore it, or start a new run with --reuse ${dir}, which pays only for what is new`,
+        `${changed.join(" and ")} changed since this run began. Restore it, or start a new run with --reuse ${shellWord(dir)}, which pays only for what is new`,
       );
     const finished = run.trials.filter((trial) => trial.outcome !== "error");
-    if (finished.length < plannedTrials(run.manifest)) for (const model of resolved.models) await model.connect();
+    const unfinished = finished.length < plannedTrials(run.manifest);
+    if (unfinished) for (const model of resolved.models) await model.connect();
     const { study } = resolved;
-    const lenders = run.manifest.reuse?.map((lender) => locateFrom(run, lender));
+    const warnings = [...new Set([...run.manifest.warnings, ...movedServers(run.manifest, resolved.manifest)])];
+    const reuse = options.reuse ?? run.manifest.reuse?.map((lender) => locateFrom(run, lender));
+    const gone = unfinished && reuse?.find((lender) => !isRun(lender));
+    if (gone) throw new InputError(`${gone}, whose replies this run reuses, is gone. Say where it is now with --reuse`);
     return await finishRun(
       {
         ...study,
         dir,
         manifest: {
           ...run.manifest,
+          warnings,
           study: { ...run.manifest.study, maxCost: study.maxCost, concurrency: study.concurrency },
         },
         matrix: resolved.matrix,
         finished,
-        reuse: lenders?.filter((lender) => existsSync(lender)),
+        reuse,
         driver: run.manifest.origin === "latency" ? oneAtATime().driver : undefined,
       },
       options,

@@ -1,4 +1,5 @@
 import type { Provider } from "../harness/contracts/provider.ts";
+import { unknownChoice } from "../harness/pure/errors.ts";
 import { canonical } from "../harness/pure/json.ts";
 import type { Manifest } from "../harness/store/format.ts";
 import type { Contestant } from "./contestants.ts";
@@ -6,6 +7,7 @@ import { type Entry, expand, expandAll, requireDistinct } from "./entries.ts";
 import { modelLabel, resolveModel, type StudyModel } from "./models.ts";
 import { type Path, StudyError } from "./problems.ts";
 import type { CheckedStudy, Study } from "./schema.ts";
+import { builtInPurposes } from "./strategies.ts";
 import { DEFAULT_MODEL } from "./vendors.ts";
 
 /** A study's models: those that have cells, and those that serve a purpose. */
@@ -48,8 +50,12 @@ export async function resolveRoster(
   for (const contestant of contestants) {
     const route = new Map<string, StudyModel>();
     for (const [purpose, item] of Object.entries({ ...study.purposes, ...contestant.purposes })) {
-      const above = Object.hasOwn(contestant.purposes, purpose) ? contestant.path : [];
-      route.set(purpose, await forPurpose(item, [...above, "purposes", purpose]));
+      const own = Object.hasOwn(contestant.purposes, purpose);
+      const path = [...(own ? contestant.path : []), "purposes", purpose];
+      const allBuiltIn = (own ? [contestant] : contestants).every(({ builtIn }) => builtIn);
+      if (allBuiltIn && !builtInPurposes.includes(purpose))
+        throw new StudyError(path, unknownChoice("purpose", purpose, builtInPurposes));
+      route.set(purpose, await forPurpose(item, path));
     }
     routes.set(contestant, route);
   }

@@ -8,6 +8,7 @@ import { readManifest } from "../harness/store/read.ts";
 import { createRunFolder } from "../harness/store/write.ts";
 import type { Summary } from "../reports/statistics/summary-types.ts";
 import { writeReport } from "../reports/write.ts";
+import { movedServers } from "./changes.ts";
 import { type Resolved, resolveStudy } from "./resolve.ts";
 import type { Study } from "./schema.ts";
 import { withStudy } from "./source.ts";
@@ -75,9 +76,11 @@ export async function startRun(
   const { reuse, command } = options;
   for (const lender of reuse ?? []) requireJournal(lender);
   if (!more.replay) for (const model of resolved.models) await model.connect();
+  const moved = (reuse ?? []).flatMap((lender) => movedServers(readManifest(lender), resolved.manifest));
+  const warnings = [...new Set([...resolved.manifest.warnings, ...moved])];
   return inNewFolder(options.out ?? defaultFolder(resolved.manifest.name), (dir) => {
     const name = resolved.study.name ?? basename(resolve(dir));
-    const manifest = { ...resolved.manifest, name, base: relative(dir, resolve()) || ".", command, reuse };
+    const manifest = { ...resolved.manifest, name, warnings, base: relative(dir, resolve()) || ".", command, reuse };
     return finishRun({ ...resolved.study, matrix: resolved.matrix, dir, manifest, reuse, ...more }, options);
   });
 }

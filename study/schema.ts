@@ -36,7 +36,7 @@ const count = z.int().min(1);
 
 export const strategyFields = { name: z.union([spec, fromCode<Strategy>(isStrategy)]), label, purposes };
 export const suiteFields = { name: z.union([spec, fromCode<Suite>(isSuite)]), label, limit: count.optional() };
-export const faultFields = { name: spec, label };
+const faultFields = { name: spec, label };
 
 /** A study, from a file or from code. Beside its own fields, an entry holds the parameters of what it names. */
 export const studySchema = z.strictObject({

@@ -7,6 +7,13 @@ import { type CheckedStudy, type Study, studySchema } from "./schema.ts";
 
 const MAX_BYTES = 1 << 20;
 
+/** What pasted text brings along, and the parser's own message does not name. */
+const strays: [RegExp, string][] = [
+  [/^```/m, "Take off the Markdown fence"],
+  [/^[ \t]*\/\//m, "A comment starts with #, not //"],
+  [/\u00a0/, "The file has a non-breaking space: make it a plain one"],
+];
+
 /** A study, and where it came from. */
 export interface Source {
   study: CheckedStudy;
@@ -54,11 +61,16 @@ async function readStudyFile(path: string): Promise<{ data: Study; lineOf(place:
   const { isMap, isNode, isScalar, isSeq, LineCounter, parseDocument } = await import("yaml");
   const lineCounter = new LineCounter();
   let data: unknown;
-  const text = new TextDecoder().decode(readFileSync(path));
+  const text = new TextDecoder().decode(readFileSync(path)).replace(/\r\n?/g, "\n");
   if (text.includes("\0")) throw new InputError(`${path}: this is not UTF-8 text. Save it as UTF-8`);
   const document = parseDocument(text, { lineCounter, prettyErrors: false, merge: true, logLevel: "error" });
   const [mistake] = document.errors;
-  if (mistake) throw new InputError(`${path}:${lineCounter.linePos(mistake.pos[0]).line}: ${mistake.message}`);
+  if (mistake) {
+    const cause = strays.find(([pattern]) => pattern.test(text))?.[1];
+    throw new InputError(
+      `${path}:${lineCounter.linePos(mistake.pos[0]).line}: ${mistake.message}${cause ? `. ${cause}` : ""}`,
+    );
+  }
   try {
     data = document.toJS();
     JSON.stringify(data);

@@ -21,3 +21,6 @@ export const builtInStrategies: Strategy[] = [
   selfConsistency,
   selfRefine,
 ];
+
+/** What they call the model for. A study that sends any other purpose elsewhere has misspelt it. */
+export const builtInPurposes = ["answer", "act", "plan", "replan", "critique", "step", "propose", "evaluate", "revise"];

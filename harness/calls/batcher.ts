@@ -1,6 +1,7 @@
 import { type Completion, ProviderError } from "../contracts/provider.ts";
 import type { Model } from "../providers/model.ts";
 import type { Batches } from "../providers/vendor.ts";
+import { count } from "../pure/text.ts";
 import type { Event } from "../store/events.ts";
 import { callId, type Journal } from "../store/journal.ts";
 import type { Call } from "../trial/setup.ts";
@@ -87,7 +88,18 @@ export class Batcher {
     });
     const results = closed.then(async () => {
       if (this.#stop.reason) throw new ProviderError("transient", "the run stopped before the batch was sent");
-      const id = await batchesOf(model).submit(calls.map((call) => ({ id: callId(call), request: call.request })));
+      const requests = calls.map((call) => ({ id: callId(call), request: call.request }));
+      const id = await batchesOf(model)
+        .submit(requests)
+        .catch((thrown) => {
+          const { kind, message } = asProviderError(thrown);
+          // Sending it again unasked could pay for every request in it twice.
+          if (kind === "dropped")
+            this.#stop.now(
+              `a batch of ${count(calls.length, "request")} may have been accepted, but ${message}. Cancel it if the provider lists it: a resume sends it again`,
+            );
+          throw thrown;
+        });
       this.#write({ type: "batch", id, model: model.label, calls: calls.map(callId) });
       return this.#collect(batchesOf(model), id);
     });
@@ -106,7 +118,9 @@ export class Batcher {
       } catch (thrown) {
         const { kind, message } = asProviderError(thrown);
         if (kind === "fatal" || kind === "rejected" || ++failures === 10)
-          this.#stop.now(`batch ${id} cannot be collected: ${message}`);
+          this.#stop.now(
+            `batch ${id} cannot be collected: ${message}. Resume with the key that sent it; if it is gone, start a new run with --reuse`,
+          );
       }
       await this.#stop.sleep(pause);
     }

@@ -56,19 +56,19 @@ export class Gateway {
       this.#throttles.set(call.model, throttle);
     }
     // A call keeps its place in its model's queue while it backs off, which eases the pressure on that server alone.
-    const retrying = () => this.#retry(call, throttle);
+    const retrying = () => this.#retry(call, row, throttle);
     return this.#options.batcher ? retrying() : throttle.queue.add(retrying, { priority: -row });
   }
 
-  async #retry(call: Call, throttle: Throttle): Promise<Served> {
+  async #retry(call: Call, row: number, throttle: Throttle): Promise<Served> {
     const { stop, write, batcher } = this.#options;
     const { trial, key, model } = call;
     for (let failures = 0; ; ) {
       if (!batcher) await throttle.turn(stop);
       const sentAt = performance.now();
       const result = await (batcher || this.#alone
-        ? this.#attempt(call)
-        : this.#inFlight.add(() => this.#attempt(call)));
+        ? this.#attempt(call, row)
+        : this.#inFlight.add(() => this.#attempt(call, row)));
       if (!result) return { status: "stopped" };
       if (!(result instanceof Error)) {
         throttle.succeeded();
@@ -92,10 +92,10 @@ export class Gateway {
   }
 
   /** Null if the run stopped first. */
-  async #attempt(call: Call): Promise<Answered | ProviderError | null> {
+  async #attempt(call: Call, row: number): Promise<Answered | ProviderError | null> {
     const { batcher } = this.#options;
     const earlier = batcher?.claim(call);
-    const settle = earlier?.settle ?? (await this.#reserve(call));
+    const settle = earlier?.settle ?? (await this.#reserve(call, row));
     if (!settle) return null;
     const started = performance.now();
     try {
@@ -117,9 +117,9 @@ export class Gateway {
   }
 
   /** Journals the attempt's worst case before it is sent, so that a crash cannot hide what it may have cost. */
-  async #reserve({ trial, key, model, worstUsd: usd }: Call): Promise<Settle | null> {
+  async #reserve({ trial, key, model, worstUsd: usd }: Call, row: number): Promise<Settle | null> {
     const { purse, stop, write } = this.#options;
-    const settle = await purse.reserve(usd);
+    const settle = await purse.reserve(usd, row);
     if (settle && !stop.reason && usd > 0 && !model.simulated) write({ type: "reserve", trial, key, usd });
     if (!stop.reason) return settle;
     settle?.(0);

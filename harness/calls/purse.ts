@@ -14,7 +14,7 @@ export class Purse {
   exhausted = false;
   readonly #cap: number;
   readonly #stop: Stop;
-  readonly #waiting: { usd: number; resolve(settle: Settle | null): void }[] = [];
+  readonly #waiting: { usd: number; row: number; resolve(settle: Settle | null): void }[] = [];
   #heldUsd = 0;
   #held = 0;
 
@@ -30,10 +30,15 @@ export class Purse {
     return this.spend.unpricedCalls > 0 ? null : dollars(this.spend.usd);
   }
 
-  /** Waits for room, in turn. Null means that the run has stopped, as it does when no room can come. */
-  reserve(usd: number): Promise<Settle | null> {
+  /** What the cap still covers, before the calls in flight. */
+  get leftUsd(): number {
+    return this.#cap - this.spend.usd - this.spend.unsettledUsd;
+  }
+
+  /** Waits for room, earlier rows first. Null means that the run has stopped, as it does when no room can come. */
+  reserve(usd: number, row: number): Promise<Settle | null> {
     return new Promise((resolve) => {
-      this.#waiting.push({ usd, resolve });
+      this.#waiting.splice(this.#waiting.findLastIndex((other) => other.row <= row) + 1, 0, { usd, row, resolve });
       this.#admit();
     });
   }

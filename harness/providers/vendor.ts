@@ -18,10 +18,12 @@ export interface Vendor {
   /** What holds for all its models. */
   capabilities?: Partial<Capabilities>;
   hasBatches?: boolean;
+  /** Its prompt caching is asked for, with the setting `cache`. */
+  hasCache?: boolean;
   /** Settings as they take effect, where one of this API's implies another. */
   implied?(settings: Settings, capabilities: Capabilities): Settings;
   /** Thinking, effort and sampling as they go on the wire. */
   wireSettings(model: Configured, plan: ThinkingPlan): JsonObject;
-  /** Loads the SDK and finds the key. It sends nothing. */
-  connect(model: Configured): Promise<Provider & { batches?: Batches }>;
+  /** Loads the SDK and finds the key. It sends nothing. `baseURL` is undefined at the vendor's own address. */
+  connect(model: Configured): Promise<Provider & { baseURL: string | undefined; batches?: Batches }>;
 }

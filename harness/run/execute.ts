@@ -8,13 +8,14 @@ import { messageOf } from "../pure/errors.ts";
 import { groupBy } from "../pure/group.ts";
 import { Appender } from "../store/append.ts";
 import { files, type Manifest, type Run, type Trial } from "../store/format.ts";
-import { Journal } from "../store/journal.ts";
+import { Journal, trialOfCall } from "../store/journal.ts";
 import { writeManifest, writeTrials } from "../store/write.ts";
 import type { Call } from "../trial/setup.ts";
 import { conclude } from "./conclude.ts";
 import { watchLag } from "./lag.ts";
 import { Lanes } from "./lanes.ts";
 import { type Cell, idOf, type Matrix, type Slot, slots } from "./matrix.ts";
+import { Outlook } from "./outlook.ts";
 import { playSlot } from "./player.ts";
 import { replaying } from "./replay.ts";
 import { Results } from "./results.ts";
@@ -54,6 +55,9 @@ export interface Execution {
   onProgress?(progress: Progress): void;
 }
 
+/** How many trials a batch run keeps open. */
+const BATCH_TRIALS = 20_000;
+
 /** Runs what is left of a matrix, writing the run folder as it goes. A run that is stopped resolves too, as incomplete. */
 export async function execute(execution: Execution): Promise<Run> {
   const { dir, manifest, matrix, signal, concurrency, maxCost = Infinity } = execution;
@@ -83,8 +87,9 @@ export async function execute(execution: Execution): Promise<Run> {
   const models = matrix.cells.flatMap((cell) => [cell.model, ...cell.purposes.values()]);
   const batcher = manifest.batch && !replay ? new Batcher(sources.own.batched, models, purse, stop, write) : undefined;
   const gateway = new Gateway({ concurrency, models, purse, stop, write, batcher });
-  // Past half of a cap the models keep in step, so that the money runs out with all of them on the same tasks.
-  const lanes = new Lanes(matrix, results, stop, () => purse.spend.usd > maxCost / 2);
+  const batched = new Set([...sources.own.batched.keys()].map(trialOfCall));
+  const waitsInBatch = (slot: Slot) => batched.size > 0 && batched.has(idOf(slot));
+  const lanes = new Lanes(matrix, results, stop, new Outlook(matrix.cells, purse), waitsInBatch);
   const lag = watchLag();
 
   async function send(call: Call, slot: Slot) {
@@ -109,13 +114,11 @@ export async function execute(execution: Execution): Promise<Run> {
   const wiring = { matrix, sources, write, send: replay?.send ?? send };
   async function play(slot: Slot): Promise<Trial | null> {
     const trial = await playSlot(slot, wiring);
-    if (!trial) return null;
-    if (manifest.batch) trial.latencyMs = null;
+    if (trial && manifest.batch) trial.latencyMs = null;
     // The journal can give a trial back, so its line need not reach the disk at once.
-    lines.writeSoon(trial);
-    results.add(slot, trial);
-    lanes.wake();
-    report();
+    if (trial) lines.writeSoon(trial);
+    lanes.ended(slot, trial);
+    if (trial) report();
     return trial;
   }
 
@@ -123,7 +126,7 @@ export async function execute(execution: Execution): Promise<Run> {
     const open = [...groupBy(matrix.cells, (cell) => cell.model).values()].map((cells) =>
       lanes.open(cells, replay?.wanted),
     );
-    const length = Math.min(results.total, batcher ? batchTrials(matrix, maxCost) : concurrency);
+    const length = Math.min(results.total, batcher ? BATCH_TRIALS : concurrency);
     let busy = open.length;
     gateway.divide(busy);
     const drain = async (lane: AsyncGenerator<Slot>) => {
@@ -149,12 +152,4 @@ export async function execute(execution: Execution): Promise<Run> {
     for (const source of [sources.own, sources.replayed, ...sources.lenders]) source?.close();
   }
   return conclude(execution, { results, purse, stopReason, warning: lag.finish() });
-}
-
-/** How many trials a batch run keeps open. Under a cap, no more than it covers a call of, or all would go on first calls. */
-function batchTrials(matrix: Matrix, maxCost: number): number {
-  const callUsd = Math.max(
-    ...matrix.cells.map(({ model }) => ((model.price?.output ?? 0) * model.maxTokens({})) / 1e6),
-  );
-  return Math.max(1, Math.min(20_000, Math.floor(maxCost / callUsd)));
 }

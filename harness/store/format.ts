@@ -76,7 +76,7 @@ export type Trial = z.infer<typeof trialSchema>;
 const rates = { input: z.number(), output: z.number(), cacheRead: z.number(), cacheWrite: z.number() };
 
 /** Dollars a million tokens. A tier applies to a whole call whose prompt is longer than `above` tokens. */
-export const priceSchema = z.object({
+const priceSchema = z.object({
   ...rates,
   tiers: z.array(z.object({ above: z.number(), ...rates })).optional(),
   source: z.string(),
@@ -117,6 +117,8 @@ export const manifestSchema = z.object({
       simulated: z.boolean(),
       settings: data,
       price: priceSchema.nullable(),
+      /** A hash of the address that it was called at, or "vendor" for the usual one. */
+      server: z.string().optional(),
     }),
   ),
   suites: z.array(

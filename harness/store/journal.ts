@@ -20,6 +20,8 @@ const scopeOf = (trial: string) => trial.slice(0, trial.indexOf("-"));
 /** Names a call in a reservation or a batch. */
 export const callId = (call: { trial: string; key: string }): string => `${call.trial}_${call.key}`;
 
+export const trialOfCall = (id: string): string => id.slice(0, id.indexOf("_"));
+
 export interface Spend {
   /** What the calls with a known cost came to. */
   usd: number;

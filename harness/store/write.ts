@@ -1,12 +1,15 @@
 import { closeSync, existsSync, mkdirSync, openSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { InputError, messageOf } from "../pure/errors.ts";
+import { shellWord } from "../pure/text.ts";
 import { files, type Manifest, type Trial } from "./format.ts";
 
 /** Makes the folder for a new run. One that holds a run is never overwritten. */
 export function createRunFolder(dir: string): void {
   if ([files.run, files.trials, files.events].some((name) => existsSync(join(dir, name))))
-    throw new InputError(`${dir} already holds a run. Choose another --out, or go on with: stratbench resume ${dir}`);
+    throw new InputError(
+      `${dir} already holds a run. Choose another --out, or go on with: stratbench resume ${shellWord(dir)}`,
+    );
   try {
     mkdirSync(dir, { recursive: true });
   } catch (error) {

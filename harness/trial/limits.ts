@@ -11,7 +11,7 @@ export const limitsSchema = z.strictObject({
 });
 
 /** Far above what a working strategy needs, so that only a loop meets them. */
-export const defaultLimits: Amounts = { calls: 300, tools: 300, tokens: 2_000_000, cost: Infinity, seconds: 3600 };
+const defaultLimits: Amounts = { calls: 300, tools: 300, tokens: 2_000_000, cost: Infinity, seconds: 3600 };
 
 export function withDefaults(limits: Partial<Amounts> = {}): Amounts {
   return { ...defaultLimits, ...Object.fromEntries(Object.entries(limits).filter(([, value]) => value !== undefined)) };
@@ -25,3 +25,16 @@ export const MAX_FREE_OPERATIONS = 20_000;
 
 /** Real time that a strategy may take with nothing in flight before it counts as hung. */
 export const MAX_IDLE_MS = 30_000;
+
+/** Real time that a grader may take. */
+export const MAX_GRADING_MS = 300_000;
+
+export const LATE = Symbol("late");
+
+/** Bounds a user's code that may never settle. */
+export function within<T>(ms: number, work: Promise<T>): Promise<T | typeof LATE> {
+  return new Promise((resolve, reject) => {
+    const timer = setTimeout(resolve, Math.min(ms, 2 ** 31 - 1), LATE);
+    work.then(resolve, reject).finally(() => clearTimeout(timer));
+  });
+}

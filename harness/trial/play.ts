@@ -1,9 +1,10 @@
 import type { Ending } from "../contracts/strategy.ts";
 import type { World } from "../contracts/task.ts";
-import { readAnswer } from "../pure/answer.ts";
+import { extractAnswer, readAnswer } from "../pure/answer.ts";
 import { messageOf } from "../pure/errors.ts";
 import { isObject } from "../pure/json.ts";
 import type { CellKey, Trial } from "../store/format.ts";
+import { LATE, MAX_GRADING_MS, within } from "./limits.ts";
 import { bill } from "./meter.ts";
 import { type Closure, TrialRuntime } from "./runtime.ts";
 import type { TrialSetup } from "./setup.ts";
@@ -31,7 +32,7 @@ export async function playTrial(setup: TrialSetup): Promise<TrialResult | null> 
       trial = new TrialRuntime(setup, world, close);
       const { runtime } = trial;
       (async () => resolve(await setup.cell.strategy.solve(runtime, setup.cell.params)))().catch((error) =>
-        close({ outcome: "crashed", reason: messageOf(error) }),
+        close({ outcome: "crashed", reason: located(error) }),
       );
     });
     await trial?.end();
@@ -65,8 +66,11 @@ export async function playTrial(setup: TrialSetup): Promise<TrialResult | null> 
 }
 
 async function judge(ending: Ending | undefined, world: World): Promise<Finding> {
-  if (typeof ending === "string")
-    return ending.trim() ? grade(ending.trim(), world) : { outcome: "no_answer", reason: "the answer is empty" };
+  if (typeof ending === "string") {
+    // A reply's text is easily returned in place of the reply.
+    const answer = /<answer>/i.test(ending) ? extractAnswer(ending) : ending.trim();
+    return answer ? grade(answer, world) : { outcome: "no_answer", reason: "the answer is empty" };
+  }
   if (isObject(ending) && "gaveUp" in ending) return { outcome: "gave_up", reason: String(ending.gaveUp) };
   if (typeof ending?.text !== "string")
     return { outcome: "crashed", reason: "solve must return a reply, the answer as a string, or giveUp(reason)" };
@@ -75,7 +79,9 @@ async function judge(ending: Ending | undefined, world: World): Promise<Finding>
 }
 
 async function grade(answer: string, world: World): Promise<Finding> {
-  const given = await world.grade(answer);
+  const graded = world.grade(answer);
+  const given = graded instanceof Promise ? await within(MAX_GRADING_MS, graded) : graded;
+  if (given === LATE) throw new Error(`the grader took over ${MAX_GRADING_MS / 1000} s`);
   const verdict = typeof given === "boolean" ? { correct: given } : given;
   if (typeof verdict?.correct !== "boolean")
     throw new TypeError("grade must return true, false or { correct, reason }");
@@ -84,4 +90,10 @@ async function grade(answer: string, world: World): Promise<Finding> {
     answer,
     reason: verdict.reason ? String(verdict.reason) : null,
   };
+}
+
+/** An exception's message, with the file and line that threw it. */
+function located(thrown: unknown): string {
+  const place = thrown instanceof Error ? /^ +at .*?([^/\\(]+:\d+):\d+\)?$/m.exec(thrown.stack ?? "")?.[1] : undefined;
+  return place ? `${messageOf(thrown)} (${place})` : messageOf(thrown);
 }

@@ -11,7 +11,7 @@ import type { ModelEvent } from "../store/events.ts";
 import { Allowance } from "./allowance.ts";
 import { briefOf, toolsOf } from "./brief.ts";
 import { Clock } from "./clock.ts";
-import { MAX_FREE_OPERATIONS, MAX_IDLE_MS } from "./limits.ts";
+import { LATE, MAX_FREE_OPERATIONS, MAX_IDLE_MS, within } from "./limits.ts";
 import { copy, replyOf, snapshot } from "./prompt.ts";
 import type { TrialSetup } from "./setup.ts";
 import { Toolbox } from "./toolbox.ts";
@@ -101,6 +101,7 @@ export class TrialRuntime {
   }
 
   #watch(): void {
+    clearTimeout(this.#timer);
     const reason = `the strategy neither finished nor used its runtime for ${MAX_IDLE_MS / 1000} s`;
     this.#timer = setTimeout(() => this.#close({ outcome: "crashed", reason }), MAX_IDLE_MS);
   }
@@ -206,15 +207,8 @@ export class TrialRuntime {
     if (!this.#admit("tools")) return parked();
     return this.#operate(async (head) => {
       // A real tool may hang. It gets as much real time as the trial has left on its clock.
-      let timer: NodeJS.Timeout | undefined;
-      const leftMs = Math.min(this.#setup.limits.seconds * 1000 - head.at, 2 ** 31 - 1);
-      const use = await Promise.race([
-        this.toolbox.use(tool, input, head.at),
-        new Promise<void>((resolve) => {
-          timer = setTimeout(resolve, leftMs);
-        }),
-      ]).finally(() => clearTimeout(timer));
-      if (!use) return void this.#trip("seconds");
+      const use = await within(this.#setup.limits.seconds * 1000 - head.at, this.toolbox.use(tool, input, head.at));
+      if (use === LATE) return void this.#trip("seconds");
       const { result, fault, key } = use;
       const durationMs = (key ? this.#setup.recall(key) : undefined) ?? use.durationMs;
       this.#setup.record({

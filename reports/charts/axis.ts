@@ -1,3 +1,4 @@
+import { tidy } from "../statistics/sample.ts";
 import { textWidth } from "./lettering.ts";
 
 /** What an axis measures. */
@@ -68,8 +69,6 @@ function written(tick: number, { format }: Measure): string {
   if (format === "~s" && tick >= 1000) return "100k";
   return (format === "$,~r" ? "$" : "") + tick.toLocaleString("en-US", { maximumSignificantDigits: 3 });
 }
-
-const tidy = (value: number) => Number(value.toPrecision(12));
 
 const wholeNumbers = (from: number, to: number) => Array.from({ length: to - from + 1 }, (_, index) => from + index);
 

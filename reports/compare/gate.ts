@@ -1,3 +1,4 @@
+import { sequentialLowerBound } from "../statistics/betting.ts";
 import { normalCritical, studentTail } from "../statistics/distributions.ts";
 import { ALPHA, type Design, marginOfError } from "../statistics/intervals.ts";
 import { holm, type PairedTest, pairedTest, scoreLowerBound } from "../statistics/paired.ts";
@@ -40,7 +41,7 @@ export function gateSuccess(cells: Paired[], maxDrop: number): SuccessGate[] {
   return tests.map(({ cell, pBelow, ...test }, index) => {
     const [pAdjusted = 1, pWorse = 1] = [twoSided[index], oneSided[index]];
     const successVerdict = verdictOf(test.atLeast >= -maxDrop, pWorse);
-    const tasksNeeded = successVerdict === "inconclusive" ? tasksToSettle(gapsOf(cell), maxDrop, cells.length) : null;
+    const tasksNeeded = successVerdict === "inconclusive" ? tasksToSettle(cell, maxDrop, cells.length) : null;
     return { ...test, pAdjusted, pWorse, successVerdict, tasksNeeded };
   });
 }
@@ -48,11 +49,17 @@ export function gateSuccess(cells: Paired[], maxDrop: number): SuccessGate[] {
 const MOST_TASKS = 10_000_000;
 
 /** The size at which differences spread like these would pass, or show a regression. */
-function tasksToSettle(gaps: number[], maxDrop: number, cells: number): number | null {
+function tasksToSettle(cell: Paired, maxDrop: number, cells: number): number | null {
+  const gaps = gapsOf(cell);
   const [centre, square] = [mean(gaps), mean(gaps.map((gap) => gap ** 2))];
   const step = gaps.reduce((least, gap) => (gap === 0 ? least : Math.min(least, Math.abs(gap))), 1);
   const [lowest, critical] = [scoreLowerBound(gaps, ALPHA), normalCritical(ALPHA / cells)];
-  const open = (size: number) => lowest(size) < -maxDrop && -centre * size - step < critical * Math.sqrt(square * size);
+  const drops = gaps.map((gap) => -gap);
+  const open = (size: number) =>
+    cell.design === "fixed"
+      ? lowest(size) < -maxDrop && -centre * size - step < critical * Math.sqrt(square * size)
+      : sequentialLowerBound(gaps, -1, ALPHA, size) < -maxDrop &&
+        sequentialLowerBound(drops, -1, ALPHA / cells, size) <= 0;
   return open(MOST_TASKS) ? null : Math.ceil(bisect(gaps.length, MOST_TASKS, open));
 }
 

@@ -65,10 +65,18 @@ export function planPower(pilot: string | Run, options: { detect?: number; power
 
   // A pilot cannot show how a change will fall on the tasks, so the hardest case is taken: it breaks some outright.
   const between = detect * (1 - detect);
-  const drops = cells.map((cell) => {
-    const rate = mean([...cell.tasks.values()].map(scoreOf));
-    return plan("drop", [cell], [{ between, within: 2 * (noiseOf(cell) ?? rate * (1 - rate)) }], ALPHA / cells.length);
-  });
+  const rateOf = (cell: Cell) => mean([...cell.tasks.values()].map(scoreOf));
+  const drops = cells
+    .filter((cell) => rateOf(cell) >= detect)
+    .map((cell) => {
+      const rate = rateOf(cell);
+      return plan(
+        "drop",
+        [cell],
+        [{ between, within: 2 * (noiseOf(cell) ?? rate * (1 - rate)) }],
+        ALPHA / cells.length,
+      );
+    });
   const contests = groupBy(cells, ({ model, suite, faults }) => JSON.stringify([model, suite, faults]));
   const gaps = [...contests.values()].flatMap((own) => {
     const spreads = own.flatMap((a, index) => own.slice(index + 1).flatMap((b) => spreadBetween(a, b, between)));
@@ -78,6 +86,7 @@ export function planPower(pilot: string | Run, options: { detect?: number; power
   const caveats = [
     cells.some((cell) => noiseOf(cell) === null) &&
       "With one repeat, a pilot cannot tell hard tasks from chance, so these sizes are upper bounds. Pilot with --repeats 3 for tighter ones.",
+    drops.length < cells.length && "No drop is sized for a cell whose success is already below it.",
     cells.some((cell) => cell.tasks.size < 20) && "A pilot of fewer than 20 tasks gives only a rough guide.",
   ].flatMap((text) => (text ? { kind: "setting" as const, text } : []));
   const warnings = [...warningsOf(run.manifest, all, "The pilot"), ...caveats];

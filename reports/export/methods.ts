@@ -1,7 +1,7 @@
 import { isObject } from "../../harness/pure/json.ts";
 import { count, printable } from "../../harness/pure/text.ts";
-import type { Manifest, Price } from "../../harness/store/format.ts";
-import { usd } from "../format.ts";
+import { type Manifest, type Price, plannedTrials } from "../../harness/store/format.ts";
+import { integer, usd } from "../format.ts";
 import { known, sum } from "../statistics/sample.ts";
 import type { Summary } from "../statistics/summary-types.ts";
 import { escapeLatex } from "../tables/latex.ts";
@@ -25,7 +25,14 @@ export function methodsLatex(manifest: Manifest, summary: Summary): string {
 
 /** How the run was made and analysed, in plain text. It says only what the run recorded. */
 function methods(manifest: Manifest, summary: Summary): string {
-  const warnings = summary.warnings.map((warning) => warning.text);
+  const [scored, planned] = [sum(summary.cells.map((cell) => cell.scored)), plannedTrials(manifest)];
+  const { shard } = manifest;
+  // A paper gets each warning's facts, without its advice on flags.
+  const warnings = summary.warnings.flatMap(({ kind, text }) =>
+    kind === "incomplete"
+      ? `The run is incomplete${shard ? `, as shard ${shard.index} of ${shard.of}` : ""}: ${integer(scored)} of its ${count(planned, "planned trial")} have a verdict.`
+      : text.split(/(?<=\.) /).filter((sentence) => !/\s--[a-z]/.test(sentence)),
+  );
   return [
     ...design(manifest, summary),
     ...spending(manifest, summary),
@@ -52,9 +59,13 @@ function design(manifest: Manifest, { cells, complete, stoppedEarly }: Summary):
   const strategies = manifest.strategies.map(({ label, version, params }) =>
     detailed(label, [version !== null && `version ${version}`, settings(params)]),
   );
+  const size = (suite: string, tasks: number) => {
+    const reached = Math.max(0, ...cells.filter((cell) => cell.suite === suite).map((cell) => cell.tasks));
+    return `${reached < tasks ? `${integer(reached)} of ` : ""}${count(tasks, "task")}`;
+  };
   const suites = manifest.suites.map(({ label, tasks, version, graderVersion, params, hash }) =>
     detailed(label, [
-      count(tasks, "task"),
+      size(label, tasks),
       version !== null && `version ${version}`,
       graderVersion !== null && `grader version ${graderVersion}`,
       settings(params),
@@ -76,14 +87,14 @@ function design(manifest: Manifest, { cells, complete, stoppedEarly }: Summary):
   const dates = from === to ? `on ${from} (UTC)` : `from ${from} to ${to} (UTC)`;
   const origin = {
     run: "The trials were run",
-    latency: "The trials were run one call at a time",
+    latency: "The trials were run one at a time",
     replay: "The trials were replayed from recorded replies",
     import: "The results were produced elsewhere, and imported",
   }[manifest.origin];
   const seed = manifest.seed === null ? "" : `, with seed ${manifest.seed}`;
   const trials = count(sum(cells.map((cell) => cell.trials)), "trial");
   const faults = manifest.faults.filter(({ profile }) => profile !== "none").map(({ label }) => label);
-  const routes = routesOf(manifest);
+  const routes = routesOf(manifest, cells);
   const even = complete && !stoppedEarly && manifest.origin !== "import";
   const limits = manifest.study?.trialLimit;
   const skipped = cells
@@ -102,12 +113,12 @@ function design(manifest: Manifest, { cells, complete, stoppedEarly }: Summary):
 }
 
 /** The purposes that each strategy sent to a model of their own. */
-function routesOf({ study }: Manifest): string[] {
+function routesOf({ study }: Manifest, cells: Summary["cells"]): string[] {
   const strategies = Array.isArray(study?.strategies) ? study.strategies.filter(isObject) : [];
   return strategies.flatMap(({ label, purposes }) =>
-    Object.entries(isObject(purposes) ? purposes : {}).map(
-      ([purpose, model]) => `${purpose} calls of ${label} to ${isObject(model) ? model.label : model}`,
-    ),
+    Object.entries(isObject(purposes) ? purposes : {})
+      .filter(([purpose]) => cells.some((cell) => cell.strategy === label && Object.hasOwn(cell.purposes, purpose)))
+      .map(([purpose, model]) => `${purpose} calls of ${label} to ${isObject(model) ? model.label : model}`),
   );
 }
 

@@ -1,6 +1,7 @@
 import { readdirSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { InputError } from "../../harness/pure/errors.ts";
+import { shellWord } from "../../harness/pure/text.ts";
 import type { Run } from "../../harness/store/format.ts";
 import { isRun, readManifest, readRun } from "../../harness/store/read.ts";
 import { compareRuns } from "../compare/compare.ts";
@@ -50,8 +51,8 @@ function runNames(dir: string): string[] {
   if (names.length === 0)
     throw new InputError(
       isRun(dir)
-        ? `${dir} is one run. Give the folder that holds your runs: stratbench history ${join(dir, "..")}`
-        : `${dir} holds no run folders. Make some with: stratbench run --out ${join(dir, "NAME")}`,
+        ? `${dir} is one run. Give the folder that holds your runs: stratbench history ${shellWord(join(dir, ".."))}`
+        : `${dir} holds no run folders. Make some with: stratbench run --out ${shellWord(join(dir, "NAME"))}`,
     );
   return names
     .map((name) => ({ name, started: Date.parse(readManifest(join(dir, name)).startedAt) }))

@@ -55,7 +55,8 @@ function onSpending({ ranking, best, indistinguishable, cheapest }: Standing): S
   const [one, several] = priced
     ? ["is the cheapest", "tie for cheapest"]
     : ["uses the fewest tokens", "tie for the fewest tokens"];
-  return [["Of these, ", ...list(cheapest), ` ${cheapest.length > 1 ? several : one}, at ${amount} a trial.`]];
+  const among = contenders.every(({ success }) => success.mean) ? "Of these, " : "Of those that solved a task, ";
+  return [[among, ...list(cheapest), ` ${cheapest.length > 1 ? several : one}, at ${amount} a trial.`]];
 }
 
 /** A standing in a few words. */

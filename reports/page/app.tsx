@@ -9,6 +9,7 @@ import { Results } from "./results.tsx";
 import { useRoute } from "./route.ts";
 
 const warningNames = {
+  crashed: "Crashed",
   simulated: "Simulated",
   incomplete: "Incomplete",
   "stopped-early": "Early stopping",

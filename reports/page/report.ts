@@ -1,4 +1,4 @@
-import { printable } from "../../harness/pure/text.ts";
+import { printable, shellWord } from "../../harness/pure/text.ts";
 import type { CellKey, Outcome } from "../../harness/store/format.ts";
 import type { Source } from "../charts/scope.ts";
 import { type Detail, type IndexRow, PAYLOAD_ID, type Packed, type Payload } from "../html/payload.ts";
@@ -54,7 +54,6 @@ export async function loadDetail(report: Report, trial: IndexedTrial): Promise<D
 
 /** A command line that shows, in the terminal, traces that the page lacks. */
 export function showCommand(report: Report, flags: Record<string, string> = {}): string {
-  const quoted = (word: string) => (/^[\w./:=,@+-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`);
   const words = Object.entries(flags).flatMap(([flag, value]) => [`--${flag}`, value]);
-  return ["stratbench", "show", report.folder, ...words].map(quoted).join(" ");
+  return ["stratbench", "show", report.folder, ...words].map(shellWord).join(" ");
 }

@@ -27,9 +27,17 @@ export function sequentialP(differences: readonly number[]): number {
   return 1 / peak;
 }
 
-/** A lower bound on the mean of values that cannot fall below `floor`, valid wherever the sequence was stopped. */
-export function sequentialLowerBound(values: readonly number[], floor: number, tail: number): number {
-  const bars = histogram(values);
+/**
+ * A lower bound on the mean of values that cannot fall below `floor`, valid wherever the sequence was stopped.
+ * Another `size` asks what that many values like these would show.
+ */
+export function sequentialLowerBound(
+  values: readonly number[],
+  floor: number,
+  tail: number,
+  size = values.length,
+): number {
+  const bars = histogram(values).map(({ value, times }) => ({ value, times: (times * size) / values.length }));
   const centre = mean(values);
   if (centre <= floor) return floor;
   return bisect(floor, centre, (supposed) => {

@@ -110,6 +110,6 @@ function standingOf(ground: Ground, entrants: Entrant[], tests: Difference[], de
     })),
     best: names(best),
     indistinguishable: names(close),
-    cheapest: names(cheapestOf([...best, ...close])),
+    cheapest: names(cheapestOf([...best, ...close].filter((point) => point.success > 0))),
   };
 }

@@ -78,7 +78,7 @@ export interface Standing extends Omit<CellKey, "strategy" | "suite"> {
   best: string[];
   /** The others that cannot be told apart from the best. */
   indistinguishable: string[];
-  /** The cheapest of the best and the indistinguishable, by dollars or else by tokens; several when they tie. */
+  /** The cheapest of the best and the indistinguishable that solved anything, by dollars or else by tokens; several when they tie. */
   cheapest: string[];
 }
 
@@ -89,7 +89,7 @@ export interface Summary {
   complete: boolean;
   stoppedEarly: boolean;
   /** Whole sentences that every table, page and export must show. */
-  warnings: { kind: "simulated" | "incomplete" | "stopped-early" | "unpriced" | "setting"; text: string }[];
+  warnings: { kind: "simulated" | "incomplete" | "stopped-early" | "unpriced" | "crashed" | "setting"; text: string }[];
   cells: CellSummary[];
   differences: Difference[];
   standings: Standing[];

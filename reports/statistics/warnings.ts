@@ -1,4 +1,5 @@
-import { count } from "../../harness/pure/text.ts";
+import { groupBy } from "../../harness/pure/group.ts";
+import { count, truncate } from "../../harness/pure/text.ts";
 import type { Manifest } from "../../harness/store/format.ts";
 import { type Cell, errorsOf, missingTrials } from "./cells.ts";
 import { sum } from "./sample.ts";
@@ -49,6 +50,13 @@ export function warningsOf(manifest: Manifest, cells: Cell[], run = "This run"):
     warnings.push({
       kind: "unpriced",
       text: `Cost is unknown for ${modelsOf(unpriced)}: ${manifest.origin === "import" ? "the imported file does not give it for every trial" : "there is no price, or a reply did not report its usage"}.`,
+    });
+
+  const crashes = cells.flatMap((cell) => cell.trials.filter((trial) => trial.outcome === "crashed"));
+  for (const [strategy, own] of groupBy(crashes, (trial) => trial.strategy))
+    warnings.push({
+      kind: "crashed",
+      text: `${strategy} crashed in ${count(own.length, "trial")}, counted as failed. The first said: ${truncate(own[0]?.reason ?? "nothing", 200)}`,
     });
 
   return [...warnings, ...manifest.warnings.map((text) => ({ kind: "setting" as const, text }))];

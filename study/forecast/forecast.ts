@@ -49,7 +49,8 @@ export async function forecastStudy(
     const each = seen.length > 0 ? fromPilot(cell, seen, trials) : await fromSimulation(cell, resolved.matrix);
     const [calls, costUsd] = [times(each.calls, trials), each.costUsd && times(each.costUsd, trials)];
     cells.push({ ...key, trials, basis: seen.length > 0 ? "pilot" : "simulation", calls, costUsd });
-    work.push(cell.model.simulated ? [0, 0] : times(each.seconds, trials / resolved.study.concurrency));
+    const seconds = each.seconds ?? (await fromSimulation(cell, resolved.matrix)).seconds;
+    work.push(cell.model.simulated ? [0, 0] : times(seconds, trials / resolved.study.concurrency));
   }
   if (pilot && !cells.some(({ basis }) => basis === "pilot"))
     throw new InputError(

@@ -3,12 +3,12 @@ import type { Usage } from "../../harness/contracts/provider.ts";
 import { groupBy } from "../../harness/pure/group.ts";
 import type { Cell } from "../../harness/run/matrix.ts";
 import { cellId, type Run, type Trial } from "../../harness/store/format.ts";
-import { mean, variance } from "../../reports/statistics/sample.ts";
+import { known, mean, variance } from "../../reports/statistics/sample.ts";
 import type { PerTrial, Range } from "./range.ts";
 
 export const pilotBasis =
   "Pilot: the mean of the same strategy, suite and faults in the pilot, give or take two standard errors for its size and this run's, and at least 10%. " +
-  "Where the pilot had another model, its tokens are priced at this one's rates. Time is its trials' latency, tools included.";
+  "Where the pilot had another model, its tokens are priced at this one's rates. Time is its trials' latency, tools included, or else simulated.";
 
 /** A cell's own trials in the pilot, or else another model's. A simulated pilot says nothing about a live model. */
 export function pilotTrials(pilot: Run | undefined): (cell: Cell) => Trial[] {
@@ -22,7 +22,11 @@ export function pilotTrials(pilot: Run | undefined): (cell: Cell) => Trial[] {
   };
 }
 
-export function fromPilot(cell: Cell, seen: Trial[], trials: number): PerTrial {
+export function fromPilot(
+  cell: Cell,
+  seen: Trial[],
+  trials: number,
+): Omit<PerTrial, "seconds"> & { seconds: Range | null } {
   const range = (values: number[]): Range => {
     const centre = mean(values);
     const spread = values.length > 1 ? variance(values) : centre ** 2;
@@ -32,11 +36,12 @@ export function fromPilot(cell: Cell, seen: Trial[], trials: number): PerTrial {
   const costs = seen.map((trial) =>
     cell.purposes.size > 0 ? trial.costUsd : priced(cell, trial.usage, Number(trial.modelCalls)),
   );
+  const latencies = known(seen.map((trial) => trial.latencyMs));
   const calls = seen.map((trial) => Number(trial.modelCalls));
   return {
     calls: calls.length > 1 && new Set(calls).size === 1 ? [mean(calls), mean(calls)] : range(calls),
     costUsd: costs.includes(null) ? null : range(costs as number[]),
-    seconds: range(seen.map((trial) => (trial.latencyMs ?? 0) / 1000)),
+    seconds: latencies && range(latencies.map((ms) => ms / 1000)),
   };
 }
 

@@ -52,7 +52,7 @@ test("killed at 20 random moments, a run ends as an unbroken one, having paid tw
   expect(spend.unsettledUsd).toBeGreaterThanOrEqual(twice * 0.06);
 });
 
-test("a second process is refused; the first Ctrl-C lets calls land and writes a partial report", async () => {
+test("a second process is refused; a Ctrl-C, even with another signal on its heels, lets calls land and writes a partial report", async () => {
   let land;
   const landing = new Promise((resolve) => {
     land = resolve;
@@ -67,6 +67,7 @@ test("a second process is refused; the first Ctrl-C lets calls land and writes a
   });
 
   child.kill("SIGINT");
+  child.kill("SIGHUP");
   await until(() => output.stderr.includes("Stopping"));
   land();
   expect((await done).code).toBe(3);

@@ -97,7 +97,7 @@ describe("plug-ins, in a folder with nothing installed", () => {
       "loops.ts":
         'import { z } from "zod";\nexport default { name: "loops", params: z.object({}), async solve(runtime: any) { for (;;) try { await runtime.ask("x", "?"); } catch {} } };',
       "drops.cjs":
-        'module.exports = { name: "drops", async solve() { Promise.reject(new Error("stray")); setInterval(() => {}, 1000); return "0"; } };',
+        'module.exports = { name: "drops", async solve() { Promise.reject(new Error("stray")); setInterval(() => { throw new Error("late"); }, 5); return "0"; } };',
     });
     const plugins = readdirSync(cwd)
       .sort()

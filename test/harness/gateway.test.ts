@@ -189,6 +189,22 @@ describe("the cap on spending", () => {
     expect(bill.usd).toBeGreaterThan(3.97);
   });
 
+  test("goes on trials that finish, not on the first calls of many", async () => {
+    await greedy();
+    const solve = async ({ ask }) => {
+      for (let step = 0; step < 10; step++) await ask("step", `Step ${step}.`);
+      return "0";
+    };
+    const { trials } = await run({
+      models,
+      strategies: [defineStrategy({ name: "chain", solve })],
+      suites: [saySuite(200)],
+      concurrency: 64,
+      maxCost: 1,
+    });
+    expect(trials).toHaveLength(6);
+  });
+
   test("counts lost replies in full", async () => {
     const bill = await greedy(({ index }) => (index % 3 === 0 ? { drop: true } : undefined));
     const { manifest } = await run({ models, suites: [saySuite(100)], concurrency: 16, maxCost: 0.5 });

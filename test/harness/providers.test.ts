@@ -75,6 +75,16 @@ describe.each([false, true])("with stream=%s", (stream) => {
   });
 });
 
+test("content that comes as a list of parts is read as its text", async () => {
+  await serve(() => ({
+    text: [
+      { type: "text", text: "<answer>" },
+      { type: "text", text: "0</answer>" },
+    ],
+  }));
+  expect((await run({ models: ["openai:acme-9"] })).trials[0].outcome).toBe("correct");
+});
+
 describe("usage and prices", () => {
   test("OpenAI's cached input is charged once", async () => {
     await serve(() => ({

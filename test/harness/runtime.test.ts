@@ -68,6 +68,7 @@ describe("outcomes", () => {
   };
   test.each([
     ["wrong", false, answer, { replies: ["<answer>2</answer>"] }],
+    ["correct", true, async ({ ask }) => (await ask("answer", "?")).text, {}],
     ["no_answer", false, async () => " ", {}],
     ["truncated", false, answer, { replies: [{ text: "<answer>1</answer>", stop: "length" }] }],
     ["refused", false, answer, { replies: [{ stop: "refusal" }] }],
@@ -89,6 +90,25 @@ describe("outcomes", () => {
     await vi.advanceTimersByTimeAsync(30_000);
     vi.useRealTimers();
     expect(await trial).toMatchObject({ outcome: "crashed", reason: expect.stringContaining("neither finished") });
+  });
+
+  test("a strategy that pauses after a note and then works for long is not taken for hung", async () => {
+    vi.useFakeTimers({ toFake: ["setTimeout", "clearTimeout"] });
+    const slowly = () => vi.advanceTimersByTimeAsync(60_000).then(() => "1");
+    const pausing = async ({ note, ask }) => {
+      note({ kind: "text", text: "starting" });
+      for (let turn = 0; turn < 3; turn++) await new Promise(setImmediate);
+      return ask("answer", "?");
+    };
+    const trial = await play(pausing, { replies: slowly }).finally(() => vi.useRealTimers());
+    expect(trial.outcome).toBe("correct");
+  });
+
+  test("a grader that hangs is an error", async () => {
+    vi.useFakeTimers({ toFake: ["setTimeout", "clearTimeout"] });
+    const grade = () => new Promise(() => queueMicrotask(() => vi.advanceTimersByTime(300_000)));
+    const trial = await play(async () => "1", { world: { grade } }).finally(() => vi.useRealTimers());
+    expect(trial).toMatchObject({ outcome: "error", reason: expect.stringContaining("the grader took over") });
   });
 
   test("a tool that hangs trips the seconds limit", async () => {

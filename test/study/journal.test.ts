@@ -1,4 +1,4 @@
-import { appendFileSync, readFileSync, writeFileSync } from "node:fs";
+import { appendFileSync, readFileSync, renameSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { describe, expect, test, vi } from "vitest";
@@ -65,6 +65,23 @@ describe("resume", () => {
       writeFileSync(join(dir, name), original);
     }
     expect((await resume(out)).manifest.status).toBe("complete");
+  });
+
+  test("warns of another server, and refuses the vendor's own or a lender that is gone", async () => {
+    await serve(obey);
+    const study = { suites: [saySuite(30)] };
+    const lender = await run({ ...study, limit: 2 });
+    const { dir } = await run({ ...study, maxCost: 0.063 }, { reuse: [lender.dir] });
+    await serve(obey);
+    renameSync(lender.dir, `${lender.dir}-moved`);
+    await expect(resume(dir, study)).rejects.toThrow("is gone. Say where it is now with --reuse");
+    const reuse = [`${lender.dir}-moved`];
+    expect((await resume(dir, study, { reuse })).manifest.warnings.join()).toContain("more than one address");
+    vi.stubEnv("ANTHROPIC_BASE_URL", "");
+    // Aborted from the start, so that nothing could be sent even if the refusal failed.
+    await expect(resume(dir, study, { reuse, signal: AbortSignal.abort() })).rejects.toThrow(
+      "another server than its vendor's",
+    );
   });
 
   test("names a damaged line instead of forgetting what it cost", async () => {

@@ -26,6 +26,11 @@ describe("shards", () => {
     expect((await replayRun(merged.dir, elsewhere())).trials).toEqual(whole.trials);
   });
 
+  test("their caps add up", async () => {
+    const shards = [await shard(1, { maxCost: 5 }), await shard(2, { maxCost: 5 }), await shard(3, { maxCost: 6 })];
+    expect((await mergeRuns(shards, elsewhere())).manifest.study.maxCost).toBe(16);
+  });
+
   test("a missing, doubled or foreign one is refused", async () => {
     const [one, two] = [await shard(1), await shard(2)];
     await expect(mergeRuns([one, two], elsewhere())).rejects.toThrow("shard 3/3 is missing");
@@ -56,6 +61,13 @@ describe("batches", () => {
     expect(server.batches[0].results).toHaveLength(20);
     expect(server.batches[0].results.every(({ custom_id }) => /^[\w-]{1,64}$/.test(custom_id))).toBe(true);
     expect((await replayRun(batch.dir, { study, ...elsewhere() })).trials).toEqual(batch.trials);
+  });
+
+  test("one whose acknowledgement is lost is not sent again unasked", async () => {
+    const server = await serve(obey);
+    server.dropSubmissions = true;
+    expect((await run({ ...study, batch: true })).manifest.stopped).toContain("20 requests may have been accepted");
+    expect(server.batches).toHaveLength(1);
   });
 
   test("a resume collects the batch that was out, even when it took all of the cap", async () => {

@@ -34,7 +34,11 @@ describe("a mistake names the file, the line and what would be right", () => {
     [good.replace("game24", "missing.csv"), /:3: .*missing.csv: no such file/],
     [`${good}faults: ["flaky:tool=calc"]`, /:5: flaky: unknown tool "calc"/],
     [`${good}purposes: { critique: "openai:x" }`, /:5: .*one is simulated/],
+    [`${good}purposes: { critque: sim:strong }`, /:5: unknown purpose "critque". Did you mean "critique"/],
+    [good.replace("[direct]", "[tot:beam=2,depth=2]"), /:2: "depth=2" has no name.*quotes/],
+    [good.replace("game24", "ledger"), /every cell is n\/a.*needs tools/],
     [`${good}limit: 3`, /:5: Map keys must be unique/],
+    [`\`\`\`yaml\n${good}\`\`\``, /Take off the Markdown fence/],
     ["- a list", /:1: a study is a mapping/],
     ["a: &a [*a]", /study.yaml: /],
   ])("case %#", async (text, message) => {

@@ -9,7 +9,7 @@ import { setTimeout as sleep } from "node:timers/promises";
  * `request` is `{ body, headers, prompt, index }`. In a batch, `{ expired: true }` is a result too.
  */
 export async function startServer(answer = () => "<answer>0</answer>", { batchPolls = 1 } = {}) {
-  const state = { requests: [], batches: [], inFlight: 0, peak: 0, hold: false };
+  const state = { requests: [], batches: [], inFlight: 0, peak: 0, hold: false, dropSubmissions: false };
   const reply = async (body, headers) => {
     const request = { body, headers, prompt: promptOf(body), index: state.requests.length, at: performance.now() };
     state.requests.push(request);
@@ -24,6 +24,7 @@ export async function startServer(answer = () => "<answer>0</answer>", { batchPo
         results.push({ custom_id, result: batchResult(await reply(params, {}), params) });
       state.batches.push({ id: `msgbatch_${state.batches.length}`, polls: 0, results });
     }
+    if (body && state.dropSubmissions) return response.destroy();
     const batch = body ? state.batches.at(-1) : state.batches.find(({ id }) => path.split("/").includes(id));
     if (path.endsWith("/results"))
       return response.end(

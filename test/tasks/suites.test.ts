@@ -1,11 +1,12 @@
 import { describe, expect, test } from "vitest";
-import { toolSpec } from "../../harness/trial/brief.ts";
+import { needsTools, toolSpec } from "../../harness/trial/brief.ts";
 import { builtInSuites } from "../../study/suites.ts";
 import { careful, play, take } from "../support/suites.ts";
 
 const levels = [1, 2, 3, 4, 5];
 const profiles = ["flaky", "outage", "silent", "lost-ack", "slow", "mixed"];
-const worlds = ["publish", "research", "ledger"];
+const worlds = [];
+for (const suite of builtInSuites) if (needsTools((await take(suite, 1))[0].open())) worlds.push(suite.name);
 
 async function sample(suite, count, seed = 7) {
   return (await Promise.all(levels.map((difficulty) => take(suite, count, { difficulty }, seed)))).flat();

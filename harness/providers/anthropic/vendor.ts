@@ -21,6 +21,7 @@ export const anthropic: Vendor = {
   description: "Claude, or any server of the Messages API (ANTHROPIC_API_KEY, ANTHROPIC_BASE_URL)",
   priceList: "anthropic",
   hasBatches: true,
+  hasCache: true,
   wireSettings,
 
   async connect(model) {
@@ -56,6 +57,7 @@ export const anthropic: Vendor = {
     }
 
     return {
+      baseURL: access.baseURL,
       complete(request, deadline) {
         const wire = wireOf(request);
         const params = toParams(model, request, wire);

@@ -1,4 +1,4 @@
-import type { ChatReply, Turn } from "./wire.ts";
+import { type ChatReply, type Turn, textOf } from "./wire.ts";
 
 /** Joins a stream into one reply. The SDK's own helper keeps only the last piece of the reasoning. */
 export async function joinStream(chunks: AsyncIterable<ChatReply>): Promise<ChatReply> {
@@ -12,7 +12,7 @@ export async function joinStream(chunks: AsyncIterable<ChatReply>): Promise<Chat
     const { delta, finish_reason } = choices?.[0] ?? {};
     finish ??= finish_reason;
     for (const field of ["content", "reasoning_content", "reasoning", "refusal"] as const)
-      if (delta?.[field]) message[field] = (message[field] ?? "") + delta[field];
+      if (delta?.[field]) message[field] = textOf(message[field]) + textOf(delta[field]);
     for (const piece of delta?.tool_calls ?? []) {
       const index = piece.index ?? calls.size;
       const earlier = calls.get(index);

@@ -30,6 +30,7 @@ export const openai: Vendor = {
     const chat = client.chat.completions;
     const whole = client.withOptions({ fetch: wholeReplyFetch }).chat.completions;
     return {
+      baseURL: access.baseURL,
       async complete(request, deadline) {
         const wire = wireSettings(model, planThinking(model, request.thinking));
         const params = toParams(model, request, wire);

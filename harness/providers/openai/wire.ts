@@ -6,7 +6,7 @@ import { type Configured, sampling, type ThinkingPlan } from "../thinking.ts";
 
 /** A turn as compatible servers really send it: any part may be missing, and reasoning has two names. */
 export interface Turn {
-  content?: string | null;
+  content?: string | { text?: string }[] | null;
   reasoning_content?: string | null;
   reasoning?: string | null;
   refusal?: string | null;
@@ -87,14 +87,15 @@ function toCall({ id, name, input, raw }: ToolCall): OpenAI.ChatCompletionMessag
 export function toCompletion(reply: ChatReply, settings: JsonObject): Completion {
   const choice = reply?.choices?.[0];
   if (!choice?.message) throw new Error("it holds no message");
-  const { content, refusal, tool_calls } = choice.message;
+  const { refusal, tool_calls } = choice.message;
+  const content = textOf(choice.message.content);
   const blocks: Block[] = [];
   const field = (["reasoning_content", "reasoning"] as const).find(
     (name) => typeof choice.message?.[name] === "string",
   );
   const thought = field && choice.message[field];
   if (field && thought) blocks.push({ type: "thinking", text: thought, raw: { field } });
-  if (content || refusal) blocks.push({ type: "text", text: String(content || refusal) });
+  if (content || refusal) blocks.push({ type: "text", text: content || String(refusal) });
   const ids = new Set<string>();
   for (const [position, { id: given, function: call, index: _, ...more }] of (tool_calls ?? []).entries()) {
     const id = given && !ids.has(given) ? given : `call_${position}`;
@@ -111,6 +112,10 @@ export function toCompletion(reply: ChatReply, settings: JsonObject): Completion
     model: typeof reply.model === "string" ? reply.model : undefined,
     settings,
   };
+}
+
+export function textOf(content: Turn["content"]): string {
+  return Array.isArray(content) ? content.map((part) => part?.text ?? "").join("") : String(content ?? "");
 }
 
 function parseArguments(given: Json | undefined): Json {

@@ -97,7 +97,9 @@ test("labels that differ only in case or punctuation get different names", () =>
 
 test("the methods give the models, dates, settings, seed, sizes, prices, tests and command", () => {
   const run = makeRun(
-    makeTrials(["11", "10"], { reportedModel: "one-0514" }).concat(makeTrials(["00", "10"], { strategy: "tot" })),
+    makeTrials(["11", "10"], { reportedModel: "one-0514" }).concat(
+      makeTrials(["00", "10"], { strategy: "tot", purposes: { evaluate: { calls: 1, tokens: 9, costUsd: 0 } } }),
+    ),
     {
       ...{
         seed: 7,
