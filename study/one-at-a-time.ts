@@ -20,7 +20,7 @@ export interface Timing extends CellKey {
  */
 export function oneAtATime(): { driver: Driver; timings: Timing[] } {
   const timings: Timing[] = [];
-  const driver: Driver = async (lane, play, todo) => {
+  const driver: Driver = async (lane, play, remaining) => {
     const { Bench } = await import("tinybench");
     const turns = new EventEmitter().setMaxListeners(0);
     let next = await lane.next();
@@ -52,7 +52,7 @@ export function oneAtATime(): { driver: Driver; timings: Timing[] } {
       return [{ ...cell.key, samples: samplesCount, mean, margin: moe, min, p50, max }];
     }
 
-    timings.push(...(await Promise.all([...todo].filter(([, trials]) => trials > 0).map(measure))).flat());
+    timings.push(...(await Promise.all([...remaining].filter(([, trials]) => trials > 0).map(measure))).flat());
   };
   return { driver, timings };
 }

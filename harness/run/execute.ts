@@ -29,11 +29,11 @@ export interface Progress {
   spentUsd: number | null;
 }
 
-/** Runs trials in a way of its own. `play` gives null if the run stopped; `todo` counts each cell's trials to come. */
+/** Runs trials in a way of its own. `play` gives null if the run stopped; `remaining` counts each cell's trials to come. */
 export type Driver = (
   lane: AsyncGenerator<Slot>,
   play: (slot: Slot) => Promise<Trial | null>,
-  todo: Map<Cell, number>,
+  remaining: Map<Cell, number>,
 ) => Promise<void>;
 
 export interface Execution {
@@ -143,7 +143,7 @@ export async function execute(execution: Execution): Promise<Run> {
   report();
   let stopReason: string | undefined;
   try {
-    await (execution.driver?.(lanes.open(matrix.cells), play, results.todo()) ?? work());
+    await (execution.driver?.(lanes.open(matrix.cells), play, results.remaining()) ?? work());
   } finally {
     stopReason = stop.reason;
     signal?.removeEventListener("abort", interrupt);

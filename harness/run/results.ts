@@ -57,7 +57,7 @@ export class Results {
   }
 
   /** How many trials each cell still lacks. */
-  todo(): Map<Cell, number> {
+  remaining(): Map<Cell, number> {
     return new Map(
       [...this.#trials].map(([cell, trials]) => [cell, this.planned(cell) - trials.filter(Boolean).length]),
     );
