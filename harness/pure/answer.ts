@@ -24,12 +24,17 @@ const MENTION = new RegExp(
   "gi",
 );
 
+/** A tool call that the server left as text. What is in its arguments is no answer. */
+const UNPARSED_CALL = /<tool_call>[\s\S]*?(?:<\/tool_call>|$)/gi;
+
 /**
  * The one extractor. It takes the last `<answer>` tag outside the reasoning; failing that, the last marker such as
  * "The answer is"; failing that, a closing statement. Its time is linear in the text.
  */
 export function extractAnswer(text: string): string | null {
-  const { outside, unclosed } = splitReasoning(text.replace(/\r\n?/g, "\n").replace(MENTION, ""));
+  const { outside, unclosed } = splitReasoning(
+    text.replace(/\r\n?/g, "\n").replace(MENTION, "").replace(UNPARSED_CALL, ""),
+  );
   // A model that forgets to close its reasoning still means its answer tag, or a marker on its last line.
   return (
     tagged(outside + unclosed) ?? marked(lastLine(unclosed)) ?? marked(outside) ?? (unclosed ? null : closing(outside))

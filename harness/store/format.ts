@@ -66,10 +66,10 @@ export const trialSchema = z.object({
     })
     .nullable(),
   costUsd: amount,
-  latencyMs: amount,
   purposes: z.record(z.string(), z.object({ calls: z.number(), tokens: amount, costUsd: amount })),
   /** The id that the server reported for the cell's model. */
   reportedModel: z.string().nullable(),
+  latencyMs: amount,
 });
 export type Trial = z.infer<typeof trialSchema>;
 

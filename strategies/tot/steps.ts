@@ -37,8 +37,8 @@ export function readDeductions(reply: Reply): Deduction[] {
     const text = given?.replace(/\s+/g, " ").trim();
     if (!text) return [];
     const alone = { ...reply, text };
-    // The extractor also reads unmarked endings, so only the tag shows that a branch is finished.
-    const final = /<answer>/i.test(text) && readAnswer(alone).answer !== null;
+    // The extractor also reads unmarked endings, and a lone <answer> is often a blank left to fill, so only a closed tag finishes a branch.
+    const final = /<\/answer/i.test(text) && readAnswer(alone).answer !== null;
     return { text, key: text.toLowerCase(), final, reply: alone };
   });
 }

@@ -36,6 +36,12 @@ function stored(strategy, wanted) {
   };
 }
 
+test("a trace opens on its first prompt, so that the task can be read", async () => {
+  const { trace, hash } = stored("plan-execute", () => true);
+  const page = await open(file, { hash });
+  expect(await page.locator(".opening").first().textContent()).toBe(trace[0].messages[0].text);
+});
+
 test("a click in the grid opens two strategies side by side, with a plan and a tree", async () => {
   const page = await open(file);
   await page.locator(".grid a").first().click();

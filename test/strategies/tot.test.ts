@@ -40,10 +40,13 @@ test("the model's scores choose the answer, never the grader", async () => {
   expect(trial).toMatchObject({ outcome: "wrong", answer: "41", modelCalls: 3 });
 });
 
-test("a step that merely sounds like an answer does not finish its branch", async () => {
-  const trial = await grow({ propose: options("So far the answer is 6") }, { params: { depth: 1 } });
-  expect(trial).toMatchObject({ answer: "42", asked: ["propose", "evaluate", "answer"] });
-});
+test.each(["So far the answer is 6", "After selling 10 lamps, the warehouse has <answer> lamps."])(
+  "the step %j merely sounds like an answer, and does not finish its branch",
+  async (step) => {
+    const trial = await grow({ propose: options(step) }, { params: { depth: 1 } });
+    expect(trial).toMatchObject({ answer: "42", asked: ["propose", "evaluate", "answer"] });
+  },
+);
 
 test("the trace has the losing branches and the winning path, which the closing call is given", async () => {
   const script = { propose: [options("a", "b"), options("c", "d")], evaluate: scoring({ a: 2, b: 8, c: 9, d: 1 }) };

@@ -65,12 +65,19 @@ export function Pane({ report, strategy, strategies, trial, onChoose }: Props) {
       )}
       {trial && detail && (
         <>
+          <Opening trace={detail.trace} />
           <Verdict trial={detail.trial} />
           <Views key={detail.row} trace={detail.trace} />
         </>
       )}
     </section>
   );
+}
+
+/** The first thing that the model was told, which is where a reader finds the task. */
+function Opening({ trace }: { trace: TraceEvent[] }) {
+  const first = trace.find((event) => event.type === "model")?.messages[0];
+  return first?.role === "user" ? <blockquote class="opening">{first.text}</blockquote> : null;
 }
 
 function Verdict({ trial }: { trial: Trial }) {

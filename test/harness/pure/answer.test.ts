@@ -108,3 +108,9 @@ test.each([
 ])("%j and %j vote apart", (one, other) => {
   expect(normalizeAnswer(one)).not.toBe(normalizeAnswer(other));
 });
+
+test("a tool call left as text is no answer, though one after it is", () => {
+  const call = '<tool_call>[{"name": "calculator", "arguments": {"expression": "15"}}]</tool_call>';
+  expect(extractAnswer(call)).toBeNull();
+  expect(extractAnswer(`${call}\nThe answer is 12.`)).toBe("12");
+});
