@@ -7,6 +7,8 @@ export default defineConfig({
   resolve: { alias: { stratbench: fileURLToPath(new URL("index.ts", import.meta.url)) } },
   test: {
     globalSetup: "test/support/build.ts",
+    // The default leaves a core idle, which is half of a small CI machine.
+    maxWorkers: "100%",
     testTimeout: 90_000,
     hookTimeout: 90_000,
     projects: [
