@@ -1,4 +1,4 @@
-import { mkdirSync } from "node:fs";
+import { mkdirSync, rmSync } from "node:fs";
 import { dirname, extname, join } from "node:path";
 import { InputError } from "../harness/pure/errors.ts";
 import { files, type Run } from "../harness/store/format.ts";
@@ -8,16 +8,22 @@ import { summarize } from "./statistics/summarize.ts";
 import type { Summary } from "./statistics/summary-types.ts";
 
 const PAGE = "report.html";
+const TRIALS = "trials.csv";
+const SUMMARY = "summary.csv";
 
 /** Writes summary.json into a run's folder and, unless `report` is false, trials.csv, summary.csv and report.html. */
 export async function writeReport(run: Run, options: { report?: boolean } = {}): Promise<Summary> {
   const summary = summarize(run);
   replaceFile(join(run.dir, files.summary), [JSON.stringify(summary, null, 2), "\n"]);
-  if (options.report === false) return summary;
+  if (options.report === false) {
+    // Any that are there were made before a resume, and would disagree with the trials.
+    for (const name of [PAGE, TRIALS, SUMMARY]) rmSync(join(run.dir, name), { force: true });
+    return summary;
+  }
 
   const { summaryCsv, trialsCsv } = await import("./tables/csv.ts");
-  replaceFile(join(run.dir, "trials.csv"), trialsCsv(run, summary));
-  replaceFile(join(run.dir, "summary.csv"), summaryCsv(summary));
+  replaceFile(join(run.dir, TRIALS), trialsCsv(run, summary));
+  replaceFile(join(run.dir, SUMMARY), summaryCsv(summary));
   const { renderPage } = await import("./html/render.ts");
   replaceFile(join(run.dir, PAGE), [renderPage([{ run, summary }])]);
   return summary;

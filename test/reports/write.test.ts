@@ -23,6 +23,12 @@ test("without a report, only summary.json is added", async () => {
   expect(readJson(dir, "summary.json")).toEqual(summary);
 });
 
+test("without a report, the page and tables of an earlier state of the run do not stay", async () => {
+  const dir = await written(makeRun(makeTrials("10")));
+  await writeReport(readRun(dir), { report: false });
+  expect(readdirSync(dir).sort()).toEqual(["run.json", "summary.json", "trials.jsonl"]);
+});
+
 test("summary.csv holds the unrounded figures of summary.json", async () => {
   const dir = await written(makeRun(makeTrials(["110", "1e1", "000"], (task) => ({ costUsd: 1e-7 * (task + 1) }))));
   const [cell] = readJson(dir, "summary.json").cells;
