@@ -48,7 +48,7 @@ export function fitAxis(measure: Measure, values: (number | null | undefined)[],
       scale: { type: log ? ("log" as const) : ("linear" as const), domain, nice: false },
       axis: {
         title: log ? `${measure.title} (log scale)` : measure.title,
-        format: measure.format,
+        ...tickFormat(measure.format),
         values: ticks,
         tickCount: MOST_TICKS * 2,
         labelFlush: false,
@@ -57,6 +57,10 @@ export function fitAxis(measure: Measure, values: (number | null | undefined)[],
     }),
   };
 }
+
+/** Left to itself, Vega gives every tick the prefix of the largest: 0k, 0.5k, 1k. */
+export const tickFormat = (format: string) =>
+  format === "~s" ? { labelExpr: "format(datum.value, '~s')" } : { format };
 
 function padded(low: number, high: number): number[] {
   const margin = (high - low) * 0.05;

@@ -1,6 +1,7 @@
 import type { TopLevelSpec } from "vega-lite";
 import { groupBy } from "../../harness/pure/group.ts";
 import { truncate } from "../../harness/pure/text.ts";
+import { tickFormat } from "../charts/axis.ts";
 import { type Layer, literal } from "../charts/frame.ts";
 import { withInterval } from "../charts/scope.ts";
 import { chartConfig, inks, type Look } from "../charts/theme.ts";
@@ -74,7 +75,7 @@ function chart(
     field,
     type: "quantitative" as const,
     scale: key === "success" ? { domain: [0, 1] } : {},
-    axis: { title: null, format: ticks, tickCount: 5 },
+    axis: { title: null, ...tickFormat(ticks), tickCount: 5 },
   });
   const size = Math.max(12, Math.min(55, 600 / runs.length));
   const color = literal("color");

@@ -126,3 +126,10 @@ test.each([
   const axis = fitAxis({ title: "Cost", format: "$,~r", mayLog: true }, values, length, 7.5);
   expect(axis.encode("x").axis.values).toEqual(ticks);
 });
+
+test("each tick of a token axis has the prefix that suits it", async () => {
+  const x = fitAxis({ title: "Tokens", format: "~s" }, [2200], 400, 11).encode("x");
+  const svg = await draw({ width: 400, data: { values: [{ x: 2200 }] }, mark: "point", encoding: { x } });
+  const texts = Array.from(svg.matchAll(/>([^<]+)<\/text>/g), ([, text]) => text);
+  expect(texts).toEqual(["0", "500", "1k", "1.5k", "2k", "Tokens"]);
+});
