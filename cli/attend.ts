@@ -2,7 +2,7 @@ import { join } from "node:path";
 import { setFlagsFromString } from "node:v8";
 import { messageOf } from "../harness/pure/errors.ts";
 import { count, printable, shellWord } from "../harness/pure/text.ts";
-import { type Manifest, plannedTrials } from "../harness/store/format.ts";
+import { files, type Manifest, plannedTrials } from "../harness/store/format.ts";
 import { usd } from "../reports/format.ts";
 import { formatSummary } from "../reports/terminal/summary.ts";
 import type { RunControls, RunResult } from "../study/run.ts";
@@ -61,7 +61,7 @@ export function printResult({ dir, manifest, summary }: RunResult, report: boole
       spend.unsettledUsd > 0 ? `, and up to ${usd(spend.unsettledUsd)} on replies that have not come` : "";
     console.log(`Spent: ${usd(spend.usd)}${unsettled}`);
   }
-  console.log(printable(report ? `Report: ${join(dir, "report.html")}` : `Run: ${dir}`));
+  console.log(printable(report ? `Report: ${join(dir, files.page)}` : `Run: ${dir}`));
   if (manifest.status === "complete") return;
   say(`Incomplete: ${manifest.stopped}`);
   if (origin !== "replay") say(`To go on: stratbench resume ${shellWord(dir)}`);

@@ -7,25 +7,21 @@ import { replaceFile } from "../harness/store/write.ts";
 import { summarize } from "./statistics/summarize.ts";
 import type { Summary } from "./statistics/summary-types.ts";
 
-const PAGE = "report.html";
-const TRIALS = "trials.csv";
-const SUMMARY = "summary.csv";
-
 /** Writes summary.json into a run's folder and, unless `report` is false, trials.csv, summary.csv and report.html. */
 export async function writeReport(run: Run, options: { report?: boolean } = {}): Promise<Summary> {
   const summary = summarize(run);
   replaceFile(join(run.dir, files.summary), [JSON.stringify(summary, null, 2), "\n"]);
   if (options.report === false) {
     // Any that are there were made before a resume, and would disagree with the trials.
-    for (const name of [PAGE, TRIALS, SUMMARY]) rmSync(join(run.dir, name), { force: true });
+    for (const name of [files.page, files.trialsCsv, files.summaryCsv]) rmSync(join(run.dir, name), { force: true });
     return summary;
   }
 
   const { summaryCsv, trialsCsv } = await import("./tables/csv.ts");
-  replaceFile(join(run.dir, TRIALS), trialsCsv(run, summary));
-  replaceFile(join(run.dir, SUMMARY), summaryCsv(summary));
+  replaceFile(join(run.dir, files.trialsCsv), trialsCsv(run, summary));
+  replaceFile(join(run.dir, files.summaryCsv), summaryCsv(summary));
   const { renderPage } = await import("./html/render.ts");
-  replaceFile(join(run.dir, PAGE), [renderPage([{ run, summary }])]);
+  replaceFile(join(run.dir, files.page), [renderPage([{ run, summary }])]);
   return summary;
 }
 
@@ -41,9 +37,9 @@ export async function report(
   const [first] = runs;
   if (!first) throw new InputError("a report needs at least one run folder");
   if (runs.length === 1 && options.out === undefined)
-    return { page: join(first.dir, PAGE), runs: [{ dir: first.dir, summary: await writeReport(first) }] };
+    return { page: join(first.dir, files.page), runs: [{ dir: first.dir, summary: await writeReport(first) }] };
 
-  const page = options.out ?? PAGE;
+  const page = options.out ?? files.page;
   const summarized = runs.map((run) => ({ run, summary: summarize(run) }));
   const { renderPage } = await import("./html/render.ts");
   writePage(page, renderPage(summarized));
@@ -53,7 +49,7 @@ export async function report(
 /** Writes a page where the user asked. Only an .html file is replaced, so a slip cannot cost a run its trials. */
 export function writePage(path: string, html: string): void {
   if (!/^\.html?$/i.test(extname(path)))
-    throw new InputError(`--out must name an .html file, such as ${PAGE}, but it is "${path}"`);
+    throw new InputError(`--out must name an .html file, such as ${files.page}, but it is "${path}"`);
   mkdirSync(dirname(path), { recursive: true });
   replaceFile(path, [html]);
 }

@@ -3,7 +3,15 @@ import { z } from "zod";
 /** Raised whenever an older reader would misread a run. Each version keeps a fixture in test/fixtures. */
 export const FORMAT_VERSION = 1;
 
-export const files = { run: "run.json", trials: "trials.jsonl", events: "events.jsonl", summary: "summary.json" };
+export const files = {
+  run: "run.json",
+  trials: "trials.jsonl",
+  events: "events.jsonl",
+  summary: "summary.json",
+  trialsCsv: "trials.csv",
+  summaryCsv: "summary.csv",
+  page: "report.html",
+};
 
 export const outcomes = [
   "correct",

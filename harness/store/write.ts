@@ -4,12 +4,14 @@ import { InputError, messageOf } from "../pure/errors.ts";
 import { shellWord } from "../pure/text.ts";
 import { files, type Manifest, type Trial } from "./format.ts";
 
-/** Makes the folder for a new run. One that holds a run is never overwritten. */
+/** Makes the folder for a new run. Neither a run nor a file with the name of one of its own is ever overwritten. */
 export function createRunFolder(dir: string): void {
   if ([files.run, files.trials, files.events].some((name) => existsSync(join(dir, name))))
     throw new InputError(
       `${dir} already holds a run. Choose another --out, or go on with: stratbench resume ${shellWord(dir)}`,
     );
+  const taken = Object.values(files).find((name) => existsSync(join(dir, name)));
+  if (taken) throw new InputError(`${dir} already holds ${taken}, which a run would replace. Choose another --out`);
   try {
     mkdirSync(dir, { recursive: true });
   } catch (error) {

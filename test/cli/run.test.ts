@@ -130,3 +130,16 @@ describe("plug-ins, in a folder with nothing installed", () => {
 test("list shows each choice with its parameters", async () => {
   expect((await cli(["list"])).stdout).toMatch(/plan-execute.*replans=3.*game24.*lost-ack.*sim:weak/s);
 });
+
+test.each([
+  ["trials.csv", ["--no-report"]],
+  ["summary.csv", []],
+  ["summary.json", ["--no-report"]],
+  ["report.html", []],
+])("an --out with a user's own %s is refused, and the file is kept", async (name, flags) => {
+  const cwd = tempDir({ [name]: "mine" });
+  const args = ["run", "--model", "sim:strong", "--strategy", "cot", "--suite", "game24", "--out", ".", ...flags];
+  expect(await cli(args, { cwd })).toMatchObject({ code: 2, stderr: expect.stringContaining(`already holds ${name}`) });
+  expect(readdirSync(cwd)).toEqual([name]);
+  expect(readFileSync(join(cwd, name), "utf8")).toBe("mine");
+});
