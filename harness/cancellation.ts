@@ -22,6 +22,11 @@ export class Cancellation {
 
   /** Wakes early if the run stops. */
   async sleep(ms: number): Promise<void> {
-    await delay(Math.min(ms, 2 ** 31 - 1), undefined, { signal: this.signal }).catch(() => {});
+    await sleep(ms, this.signal);
   }
+}
+
+/** False if the signal woke it early. */
+export function sleep(ms: number, signal: AbortSignal | undefined): Promise<boolean> {
+  return delay(Math.min(ms, 2 ** 31 - 1), true, { signal }).catch(() => false);
 }

@@ -34,7 +34,7 @@ export interface Opener {
 }
 
 /** What an agent's requests lead to. */
-interface Operations extends Pick<Runtime, "call" | "note">, Pick<ProgramEndpoints, "offTheClock"> {
+export interface AgentOperations extends Pick<Runtime, "call" | "note">, Pick<ProgramEndpoints, "offTheClock"> {
   send(model: Model, prompt: AgentPrompt): Promise<AgentReply | Rejected>;
 }
 
@@ -60,7 +60,7 @@ export class TrialEndpoints {
     state.setup.signal?.addEventListener("abort", this.#stop);
   }
 
-  async open(opener: Opener, operations: Operations): Promise<ProgramEndpoints> {
+  async open(opener: Opener, operations: AgentOperations): Promise<ProgramEndpoints> {
     const { contestant, brief, span } = opener;
     const opened = this.#opened.get(span) ?? this.#openBridge(this.#hostOf(opener, operations));
     this.#opened.set(span, opened);
@@ -105,7 +105,7 @@ export class TrialEndpoints {
     return { bridge, over };
   }
 
-  #hostOf({ contestant, brief, model: own, models }: Opener, { call, note, send }: Operations): BridgeHost {
+  #hostOf({ contestant, brief, model: own, models }: Opener, { call, note, send }: AgentOperations): BridgeHost {
     const known = this.#state.setup.run.models;
     const forAgent = (model: Model): AgentModel => ({
       ...model,

@@ -1,5 +1,3 @@
-import { setTimeout as delay } from "node:timers/promises";
-import type { AgentReply, Rejected } from "../bridge/host.ts";
 import { LOOP_LIMITS, MAX_FREE_OPERATIONS, MAX_IDLE_MS, withDefaults } from "../budget/limits.ts";
 import { TrialBudget } from "../budget/trial-budget.ts";
 import type { Failed } from "../calls/call.ts";
@@ -8,17 +6,15 @@ import type { Hints } from "../contracts/hints.ts";
 import { isModelFailure, type Prompt } from "../contracts/provider.ts";
 import type { Amounts, Endpoints, Note, Reply, Runtime } from "../contracts/runtime.ts";
 import type { GradedCall, World } from "../contracts/task.ts";
-import type { Tool, ToolResult } from "../contracts/tool.ts";
+import type { Tool } from "../contracts/tool.ts";
 import { totalTokens } from "../contracts/usage.ts";
 import type { Model } from "../providers/model.ts";
 import { InputError, messageOf } from "../pure/errors.ts";
-import type { Json } from "../pure/json.ts";
-import { truncate } from "../pure/text.ts";
 import type { RecordedReply } from "../store/events.ts";
 import { answerModeOf, toolsOf } from "./brief.ts";
 import type { Clock } from "./clock.ts";
 import { Conversation } from "./conversation.ts";
-import { AGENT_PURPOSE, type Opener, rejectionFor, TrialEndpoints } from "./endpoints.ts";
+import { type AgentOperations, type Opener, TrialEndpoints } from "./endpoints.ts";
 import { EventClock } from "./event-clock.ts";
 import { ModelCalls } from "./model-calls.ts";
 import { copy } from "./prompt.ts";
@@ -27,10 +23,10 @@ import type { Closure, Head, TrialSetup } from "./setup.ts";
 import type { TrialState } from "./state.ts";
 import type { TaskCalls } from "./task-calls.ts";
 import type { TaskSession } from "./task-session.ts";
-import { gradedCall, type Toolbox } from "./toolbox.ts";
+import type { Toolbox } from "./toolbox.ts";
 import { WallClock } from "./wall-clock.ts";
 
-const neverSettles = <T>() => new Promise<T>(() => {});
+export const neverSettles = <T>() => new Promise<T>(() => {});
 
 /** A strategy that makes this many calls on a closed trial is looping without waiting for any of them. */
 const MAX_CALLS_AFTER_CLOSE = 100_000;
@@ -46,6 +42,9 @@ export interface Asking {
 
 /** What lies beneath a strategy's `Runtime`, for all its turns: the clock, the limits and what has been used. */
 export class TrialRuntime {
+  readonly state: TrialState<TrialSetup>;
+  readonly world: World;
+  readonly taskCalls: TaskCalls;
   readonly tools: Tool[];
   readonly conversation: Conversation;
   readonly toolbox: Toolbox;
@@ -60,10 +59,7 @@ export class TrialRuntime {
   /** Called when the strategy may do no more. */
   onHalt = () => {};
 
-  readonly #state: TrialState<TrialSetup>;
   readonly #setup: TrialSetup;
-  readonly #world: World;
-  readonly #taskCalls: TaskCalls;
   readonly #work = new Set<Promise<void>>();
   readonly #budget: TrialBudget;
   #free = 0;
@@ -72,19 +68,18 @@ export class TrialRuntime {
   #timer: NodeJS.Timeout | undefined;
   /** Set once the strategy has opened its endpoints. */
   #agent: TrialEndpoints | undefined;
-  /** Wakes a live request's waits once it is over. */
-  #waits: Cancellation | undefined;
+  #halted: Cancellation | undefined;
 
   constructor(session: TaskSession<TrialSetup>, world: World) {
     const { state } = session;
     const { setup } = state;
-    this.#state = state;
+    this.state = state;
     this.#setup = setup;
     this.clock = new (setup.realTime ? RealClock : EventClock)(() => this.#watch());
     const { strategy, params } = setup.cell;
     this.limits = withDefaults(setup.run.limits, strategy.bounded?.(params) ? undefined : LOOP_LIMITS);
-    this.#world = world;
-    this.#taskCalls = session.calls;
+    this.world = world;
+    this.taskCalls = session.calls;
     this.#budget = new TrialBudget(this.limits);
     this.calls = new ModelCalls(state);
     this.tools = strategy.takesTools ? toolsOf(world) : [];
@@ -100,13 +95,24 @@ export class TrialRuntime {
     return { used: { ...this.used }, left };
   }
 
+  /** Whether the strategy may still act. */
+  get open(): boolean {
+    return this.#open;
+  }
+
+  /** Aborted when the trial halts. It is made on first use, since most trials never need one. */
+  get halted(): AbortSignal {
+    this.#halted ??= new Cancellation();
+    return this.#halted.signal;
+  }
+
   get timedByWallClock(): boolean {
     return this.#agent !== undefined;
   }
 
   /** Whether a later turn may follow, which must be shown this one's tool calls. */
-  get #keepsTurns(): boolean {
-    return this.#world.user !== undefined || this.#setup.realTime === true;
+  get keepsTurns(): boolean {
+    return this.world.user !== undefined || this.#setup.realTime === true;
   }
 
   /** Makes every later call wait for ever. */
@@ -114,7 +120,7 @@ export class TrialRuntime {
     this.#open = false;
     this.clock.stop();
     this.#agent?.end();
-    this.#waits?.cancel("over");
+    this.#halted?.cancel("halted");
     clearTimeout(this.#timer);
     this.onHalt();
   }
@@ -125,9 +131,9 @@ export class TrialRuntime {
     while (this.#work.size > 0) await Promise.all(this.#work);
   }
 
-  #trip(name: keyof Amounts): void {
+  trip(name: keyof Amounts): void {
     const reason = `${name}=${this.#setup.run.limits[name] ?? LOOP_LIMITS[name]}`;
-    this.#state.close(this.#state.rejection ?? { outcome: "limit", reason });
+    this.state.close(this.state.rejection ?? { outcome: "limit", reason });
   }
 
   /** Closes the trial on misuse instead of throwing, since a strategy could catch the exception and loop for ever. */
@@ -142,7 +148,7 @@ export class TrialRuntime {
       return operation();
     } catch (error) {
       // An InputError here is a request that the study's model cannot take, which is no failure of the strategy.
-      this.#state.close({ outcome: error instanceof InputError ? "error" : "crashed", reason: messageOf(error) });
+      this.state.close({ outcome: error instanceof InputError ? "error" : "crashed", reason: messageOf(error) });
       return neverSettles();
     } finally {
       if (this.#open && this.clock.idle && !this.#agent) this.#watch();
@@ -152,36 +158,36 @@ export class TrialRuntime {
   #watch(): void {
     clearTimeout(this.#timer);
     const reason = `the strategy neither finished nor used its runtime for ${MAX_IDLE_MS / 1000} s`;
-    this.#timer = setTimeout(() => this.#state.close({ outcome: "crashed", reason }), MAX_IDLE_MS);
+    this.#timer = setTimeout(() => this.state.close({ outcome: "crashed", reason }), MAX_IDLE_MS);
   }
 
   /** Counts a call against its limit, or trips it. */
-  #admit(name: "calls" | "tools"): boolean {
-    if (this.used[name] >= this.limits[name]) this.#trip(name);
+  admit(name: "calls" | "tools"): boolean {
+    if (this.used[name] >= this.limits[name]) this.trip(name);
     else this.used[name]++;
     return this.#open;
   }
 
-  #admitFree(): boolean {
+  admitFree(): boolean {
     if (++this.#free > MAX_FREE_OPERATIONS)
-      this.#state.close({ outcome: "limit", reason: `over ${MAX_FREE_OPERATIONS} waits and notes` });
+      this.state.close({ outcome: "limit", reason: `over ${MAX_FREE_OPERATIONS} waits and notes` });
     return this.#open;
   }
 
   /** Puts an operation on the clock. `work` gives its duration and what it delivers, or nothing if it closed the trial. */
-  #operate<T>(span: string | undefined, work: (head: Head) => Promise<[number, () => T] | undefined>) {
+  operate<T>(span: string | undefined, work: (head: Head) => Promise<[number, () => T] | undefined>) {
     const finish = this.clock.start();
     return new Promise<T>((resolve) => {
       const deliver = (value: () => T) => {
         const delivered = value();
         this.used.seconds = this.clock.now / 1000;
         const over = (["tokens", "cost", "seconds"] as const).find((name) => this.used[name] > this.limits[name]);
-        if (over) this.#trip(over);
+        if (over) this.trip(over);
         else if (this.#open) resolve(delivered);
       };
-      const running = work(this.#state.head(span))
+      const running = work(this.state.head(span))
         .then((done) => done && finish(done[0], () => deliver(done[1])))
-        .catch((error) => this.#state.close({ outcome: "error", reason: `the task failed: ${messageOf(error)}` }))
+        .catch((error) => this.state.close({ outcome: "error", reason: `the task failed: ${messageOf(error)}` }))
         .then(() => void this.#work.delete(running));
       this.#work.add(running);
     });
@@ -194,7 +200,7 @@ export class TrialRuntime {
     return work().then((result) => new Promise((resolve) => finish(0, () => resolve(result))));
   }
 
-  openEndpoints(opener: Opener): Promise<Endpoints> {
+  openEndpoints(opener: Opener, operations: AgentOperations): Promise<Endpoints> {
     const { noAgents } = this.#setup.run;
     if (noAgents) throw new InputError(noAgents);
     if (!this.#agent) {
@@ -202,27 +208,14 @@ export class TrialRuntime {
       this.clock.stop();
       this.clock = new WallClock(
         this.clock.now,
-        () => this.clock.now > this.limits.seconds * 1000 && this.#trip("seconds"),
+        () => this.clock.now > this.limits.seconds * 1000 && this.trip("seconds"),
       );
-      this.#agent = new TrialEndpoints(this.#state, this.#world);
+      this.#agent = new TrialEndpoints(this.state, this.world);
     }
     // Loading and opening the endpoints is the harness's work, so it is an operation that takes no time.
     const opened = this.clock.start();
-    const { span } = opener;
-    const endpoints = this.#agent.open(opener, {
-      send: (model, prompt) =>
-        this.guard(() =>
-          this.send<AgentReply | Rejected>(
-            { model, purpose: AGENT_PURPOSE, prompt, span },
-            (reply, { usage, body }) => ({ ...reply, usage, body }),
-            (failed) => rejectionFor(prompt, failed),
-          ),
-        ),
-      call: (tool, input) => this.guard(() => this.call(String(tool), copy(input ?? {}) as Json, span)),
-      note: (note) => void this.guard(async () => this.note(note, span)),
-      offTheClock: (work) => this.offTheClock(work),
-    });
-    if (this.#setup.signal?.aborted) this.#state.close({ outcome: "stopped" });
+    const endpoints = this.#agent.open(opener, operations);
+    if (this.#setup.signal?.aborted) this.state.close({ outcome: "stopped" });
     return endpoints.finally(() => opened(0, () => {}));
   }
 
@@ -232,16 +225,16 @@ export class TrialRuntime {
     give: (reply: Reply, recorded: RecordedReply) => T,
     passOn?: (failed: Failed) => T | undefined,
   ): Promise<T> {
-    if (!this.#admit("calls")) return neverSettles();
-    const world = this.#world;
+    if (!this.admit("calls")) return neverSettles();
+    const world = this.world;
     const maxTokens = model.maxTokens(prompt);
-    const { rejection } = this.#state;
+    const { rejection } = this.state;
     const freeText = answerModeOf(world) === "text";
     const oracle = { solver: world.solver?.bind(world), steps: world.steps ?? 3, hints, freeText };
-    return this.#operate(span, async (head) => {
+    return this.operate(span, async (head) => {
       const { worst, send } = this.calls.prepare(head, { model, purpose, prompt, maxTokens, oracle });
       const settle = await this.#budget.take({ tokens: worst.tokens, cost: worst.usd });
-      if (typeof settle === "string") return void this.#trip(settle);
+      if (typeof settle === "string") return void this.trip(settle);
       const answer = await send();
       if (answer.status !== "answered") {
         const closure: Closure =
@@ -249,8 +242,8 @@ export class TrialRuntime {
             ? { outcome: isModelFailure(answer.kind) ? answer.kind : "error", reason: answer.message }
             : { outcome: "stopped" };
         const passed = answer.status === "failed" && this.#open ? passOn?.(answer) : undefined;
-        if (passed) this.#state.rejection = closure;
-        else this.#state.close(closure);
+        if (passed) this.state.rejection = closure;
+        else this.state.close(closure);
         settle({ tokens: 0, cost: 0 });
         return passed ? [0, () => passed] : undefined;
       }
@@ -260,118 +253,17 @@ export class TrialRuntime {
       return [
         durationMs,
         () => {
-          if (this.#state.rejection === rejection) this.#state.rejection = undefined;
+          if (this.state.rejection === rejection) this.state.rejection = undefined;
           this.used.tokens += spent.tokens;
           this.used.cost += spent.cost;
-          if (this.#keepsTurns) this.conversation.modelReplied(reply.blocks);
+          if (this.keepsTurns) this.conversation.modelReplied(reply.blocks);
           return give(answer.deliver(), reply);
         },
       ];
     });
   }
 
-  call(tool: string, input: Json, span?: string): Promise<ToolResult> {
-    if (this.#setup.signal?.aborted) this.#state.close({ outcome: "stopped" });
-    if (!this.#open || !this.#admit("tools")) return neverSettles();
-    const remember = this.#keepsTurns ? this.conversation.toolCalled(tool, input) : undefined;
-    return this.#operate(span, async (head) => {
-      const use = await this.toolbox.use(tool, input, head.at);
-      if (!use) return void this.#state.close({ outcome: "stopped" });
-      if (use.waits && !(await this.#reallyWait(use.durationMs))) return undefined;
-      const { result, fault, key, output } = use;
-      const { live } = this.#world;
-      // A live tool that really ran has a duration of its own.
-      const recorded = key && (!live || this.#setup.offline) ? this.#setup.recordedDuration?.(key) : undefined;
-      const durationMs = recorded ?? use.durationMs;
-      const { ok, text } = result;
-      // If a call of the task's own failed, the tool's result is only that failure, and a replay must meet it again.
-      const { closure } = this.#state;
-      const failed = this.#taskCalls.failed && closure?.outcome === "error" ? { taskError: closure.reason } : output;
-      if (closure?.outcome === "stopped" && this.#taskCalls.failed) return undefined;
-      this.#state.record({
-        type: "tool",
-        ...head,
-        key,
-        tool,
-        input,
-        ok,
-        text,
-        durationMs,
-        fault,
-        output: live ? failed : undefined,
-      });
-      if (output && "timedOut" in output) return void this.#trip("seconds");
-      if (output && "taskError" in output)
-        return void this.#state.close({ outcome: "error", reason: output.taskError });
-      const graded = gradedCall(tool, input, use);
-      this.toolCalls[head.seq] = graded;
-      if (use.cut) {
-        const limit = `toolResultLimit=${this.#setup.run.toolResultLimit}`;
-        this.note({ kind: "text", text: `The result of ${tool} was cut short.`, limit }, span);
-      }
-      return [
-        durationMs,
-        () => {
-          remember?.(result);
-          if (graded.tookEffect && this.tools.some(({ name, ends }) => ends && name === tool)) {
-            this.endedBy = tool;
-            this.halt();
-          }
-          this.#state.observations.push({ tool, input, result });
-          return copy(result);
-        },
-      ];
-    });
-  }
-
-  runCode(code: string, span?: string): Promise<ToolResult> {
-    if (!this.#admit("tools")) return neverSettles();
-    return this.#operate(span, async (head) => {
-      const { runJavaScript } = await import("../sandbox/sandbox.ts");
-      const { ok, durationMs, ...printed } = await runJavaScript(code);
-      const text = truncate(printed.text, this.#setup.run.toolResultLimit);
-      this.#state.record({
-        type: "tool",
-        ...head,
-        tool: "run_javascript",
-        input: { code },
-        ok,
-        text,
-        durationMs,
-        sandbox: true,
-      });
-      return [durationMs, (): ToolResult => (ok ? { ok, text, value: printed.text } : { ok, text })];
-    });
-  }
-
-  wait(durationMs: number, span?: string): Promise<void> {
-    if (!Number.isFinite(durationMs) || durationMs < 0)
-      throw new RangeError(`wait takes milliseconds, 0 or more; got ${durationMs}`);
-    if (!this.#admitFree()) return neverSettles();
-    return this.#operate(span, async (head) => {
-      if (!(await this.#reallyWait(durationMs))) return undefined;
-      this.#state.record({ type: "wait", ...head, durationMs });
-      return [durationMs, () => {}];
-    });
-  }
-
-  /** A live world's services know nothing of the trial clock, so there a wait takes real time. False if the run stopped. */
-  async #reallyWait(ms: number): Promise<boolean> {
-    const { offline, cell, signal, realTime } = this.#setup;
-    if (realTime) {
-      this.#waits ??= new Cancellation();
-      if (this.#open) await this.#waits.sleep(ms);
-      return this.#open;
-    }
-    const passesLimit = this.clock.now + ms > this.limits.seconds * 1000;
-    if (!this.#world.live || offline || cell.model.simulated || passesLimit) return true;
-    await delay(Math.min(ms, 2 ** 31 - 1), undefined, { signal }).catch(() =>
-      this.#state.close({ outcome: "stopped" }),
-    );
-    return !signal?.aborted;
-  }
-
   note(note: Note, span?: string): void {
-    if (this.#admitFree()) this.#state.record({ type: "note", ...this.#state.head(span), note: copy(note) });
+    if (this.admitFree()) this.state.record({ type: "note", ...this.state.head(span), note: copy(note) });
   }
 }

@@ -1,14 +1,15 @@
+import type { AgentReply, Rejected } from "../bridge/host.ts";
 import type { Brief, Child, Contestant, Ending, Runtime } from "../contracts/runtime.ts";
 import type { World } from "../contracts/task.ts";
 import type { Model } from "../providers/model.ts";
 import { unknownChoice } from "../pure/errors.ts";
-import type { Json } from "../pure/json.ts";
 import { briefOf } from "./brief.ts";
 import { withEarlierMessages } from "./conversation.ts";
-import { AGENT_PURPOSE } from "./endpoints.ts";
+import { AGENT_PURPOSE, type AgentOperations, rejectionFor } from "./endpoints.ts";
 import { copy, snapshot, withStudySettings } from "./prompt.ts";
 import type { TrialRuntime } from "./runtime.ts";
 import type { TrialSetup } from "./setup.ts";
+import { callTool, runCode, wait } from "./tool-calls.ts";
 
 /** Whose calls are being made: the cell's strategy's, or a child's. */
 interface Caller {
@@ -37,14 +38,14 @@ export function strategyRuntime(trial: TrialRuntime, { cell, run }: TrialSetup, 
         const hints = typeof given === "string" ? undefined : given.hints;
         return trial.send({ model, purpose, prompt, hints, span }, (reply) => reply);
       }),
-    call: (tool, input) => trial.guard(() => trial.call(String(tool), copy(input ?? {}) as Json, calling?.span)),
-    wait: (ms) => trial.guard(() => trial.wait(ms, calling?.span)),
+    call: (tool, input) => trial.guard(() => callTool(trial, tool, input, calling?.span)),
+    wait: (ms) => trial.guard(() => wait(trial, ms, calling?.span)),
     note: (note) => void trial.guard(async () => trial.note(note, calling?.span)),
-    runCode: (code) => trial.guard(() => trial.runCode(String(code), calling?.span)),
+    runCode: (code) => trial.guard(() => runCode(trial, String(code), calling?.span)),
     endpoints: (models = {}) =>
       trial.guard(() => {
         const { model = cell.purposes.get(AGENT_PURPOSE) ?? cell.model, ...caller } = calling ?? root;
-        return trial.openEndpoints({ ...caller, model, models });
+        return trial.openEndpoints({ ...caller, model, models }, agentOperations(trial, caller.span));
       }),
     run: (child, through = runtime) => runChild(child, through),
     sameAnswer: world.sameAnswer?.bind(world),
@@ -107,4 +108,21 @@ export function strategyRuntime(trial: TrialRuntime, { cell, run }: TrialSetup, 
   }
 
   return runtime;
+}
+
+/** The same operations, for the requests that an outside agent sends to its endpoints. */
+function agentOperations(trial: TrialRuntime, span: string | undefined): AgentOperations {
+  return {
+    send: (model, prompt) =>
+      trial.guard(() =>
+        trial.send<AgentReply | Rejected>(
+          { model, purpose: AGENT_PURPOSE, prompt, span },
+          (reply, { usage, body }) => ({ ...reply, usage, body }),
+          (failed) => rejectionFor(prompt, failed),
+        ),
+      ),
+    call: (tool, input) => trial.guard(() => callTool(trial, tool, input, span)),
+    note: (note) => void trial.guard(async () => trial.note(note, span)),
+    offTheClock: (work) => trial.offTheClock(work),
+  };
 }

@@ -212,6 +212,12 @@ test("a JSON Schema checks a tool's input, and the cut of a result leaves its va
   expect([results[1].text.length < 250, results[1].value.text.length]).toEqual([true, 500]);
 });
 
+test("a failure names the limit that cut what a program printed", async () => {
+  const solve = async ({ runCode }) => (await runCode('console.log("x".repeat(500))')).text;
+  const study = { models: ["sim:weak"], strategies: [{ name: "s", solve }], suites: [saySuite(1)] };
+  expect((await run({ ...study, toolResultLimit: 200 })).trials[0].reason).toContain("toolResultLimit=200");
+});
+
 test("a text answer is the whole reply without its reasoning, asks for no tag, and is graded even if empty", async () => {
   const seen = [];
   const task = { id: "t", open: () => ({ goal: "Help.", answer: "text", grade: (answer) => seen.push(answer) > 0 }) };
