@@ -55,7 +55,7 @@ function taskOf(
   // Only tools need the row later. Kept for every task, it would double the memory that a large file takes.
   const { row, tags, rubric, checks, critical, cluster, code, ...rest } = question;
   // Where the last reply is the answer, a reply to "Thanks" would take its place. tau-bench, too, drops such words.
-  const asked = { ...rest, passesLastWords: !settings.verbatim && !rest.key && !code && !checks?.json };
+  const asked = { passesLastWords: !settings.verbatim && !rest.key && !code && !checks?.json, ...rest };
   const own = source && { source, rowData: row.data };
   const { id, key, user, messages } = asked;
   const calls = { judge: grading.isJudged, user: user && "facts" in user };

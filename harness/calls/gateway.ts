@@ -64,7 +64,7 @@ export class Gateway {
         `the thinking of ${model.label} is now switched in another way than when this run began. Start a new run with --reuse`,
       );
     for (let failures = 0, failedAttempts = 0, timeouts = 0; ; ) {
-      const call = { ...first.corrected(original), timeouts };
+      const call = { timeouts, ...first.corrected(original) };
       const result = await dispatcher.attempt(call, this.#metered(call, original, row));
       if (!result && cancellation.reason) return { status: "stopped" };
       if (!result) continue;

@@ -31,9 +31,9 @@ export async function performTrial(matrix: Matrix, slot: Slot, past: Past, hooks
   const recorded = new RecordedTrial(past.events);
   const [id, { final }] = [idOf(slot), recorded];
   const setup: TrialSetup = {
+    id,
     ...setupOf(matrix, slot),
     ...hooks,
-    id,
     journalProgram: programJournal(recorded.programs(), id, hooks.recordProgram),
     gradingAttempt: final?.gradingFailed ? (final.gradingAttempt ?? 0) + 1 : final?.gradingAttempt,
     recordedDuration: (key) => recorded.toolCall(key)?.durationMs ?? past.durations[key],

@@ -127,7 +127,7 @@ export class RunWriter {
 
   #report(total: number): void {
     try {
-      this.#controls.onProgress?.({ ...this.#counts, total, spentUsd: this.spend.totals.usd });
+      this.#controls.onProgress?.({ total, ...this.#counts, spentUsd: this.spend.totals.usd });
     } catch (error) {
       this.cancellation.cancel(`the progress callback threw: ${messageOf(error)}`);
     }

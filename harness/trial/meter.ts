@@ -23,8 +23,10 @@ export function resultOf(
   const calls = trial?.calls.answered.sort((a, b) => a.seq - b.seq) ?? [];
   const { modelCalls, reusedCalls, ...spending } = bill(calls, cell.model.label);
   const sharedCalls = calls.filter((call) => call.shared).length;
+  const { outcome, ...verdict } = verdictOf(finding, trace);
   const result: TrialResult = {
-    ...verdictOf(finding, trace),
+    outcome,
+    ...verdict,
     modelCalls,
     failedAttempts: trial?.calls.failedAttempts ?? 0,
     reusedCalls,

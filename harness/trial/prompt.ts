@@ -33,7 +33,7 @@ export function snapshot(purpose: string, given: string | Prompt): Prompt {
     throw new RangeError(`a prompt's maxTokens must be a whole number, 1 or more; got ${maxTokens}`);
   if (!(Array.isArray(stop) && stop.every((text) => typeof text === "string" && text !== "")))
     throw new TypeError("a prompt's stop must be a list of texts");
-  return copy(given.tools?.length ? prompt : { ...prompt, tools: undefined, toolChoice: undefined });
+  return copy(given.tools?.length ? prompt : Object.assign(prompt, { tools: undefined, toolChoice: undefined }));
 }
 
 export function systemOf({ system }: Contestant, world: World, own?: string): string | undefined {

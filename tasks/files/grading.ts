@@ -50,7 +50,7 @@ export async function fileGrader(file: TaskFile, context: Context): Promise<Grad
     isModule ||
     code !== undefined ||
     (key !== undefined && params.scorer !== "judge" && (params.scorer !== "auto" || rubric.length === 0));
-  const answerFormat = sharedFormat(file.questions.flatMap(({ input, key }) => (key ? { ...key, input } : [])));
+  const answerFormat = sharedFormat(file.questions.flatMap(({ input, key }) => (key ? { input, ...key } : [])));
   const byTests = file.questions[0]?.code && (await testsGrader(file, context));
   if (params.sandbox && !byTests && !isModule)
     throw new InputError(`${params.file}: sandbox is set, but neither tests nor a scorer module would use it. Drop it`);
@@ -156,7 +156,7 @@ async function builtInGrader(
       content: aliases?.length ? { key: expected, aliases } : { key: expected },
       world: () => ({
         answerFormat,
-        grade: (answer) => score(scorer, { ...task, answer: found(answer, isWhole) }),
+        grade: (answer) => score(scorer, { answer: found(answer, isWhole), ...task }),
         sameAnswer: votesBy({ scorer, keyKind, isWhole }, task.input),
       }),
     };

@@ -97,7 +97,7 @@ export function unscorable(scorer: ScorerName, task: ScoredTask): string | null 
   if (name === "game24") return handIn(input) ? null : "the input holds no hand of four numbers";
   if (name === "number" && typeof statedNumber(comparedPart(expected)) === "string")
     return `the key "${expected}" is not a number`;
-  const passes = score(name, { ...task, answer: comparedPart(expected) }).correct;
+  const passes = score(name, { answer: comparedPart(expected), ...task }).correct;
   return passes ? null : `the key "${expected}" fails the scorer ${name} when it is given as the answer`;
 }
 

@@ -204,7 +204,7 @@ function candidates(all: Stated[], text: string, question: string): Stated[] {
 export function statedNumber(given: string, question = ""): Stated | string {
   // Most keys and answers are bare digits, for which none of the patterns here need be compiled.
   const bareDigits = /^\d+$/.test(given) && soleNumeral(given);
-  if (bareDigits) return { ...bareDigits, written: given, before: "", after: "" };
+  if (bareDigits) return { written: given, before: "", after: "", ...bareDigits };
   const whole = wordsToDigits(plainNumbers(stripFormatting(given).replace(/(?<![\d)])\*\*|\*\*(?![\d(])/g, "")))
     .replace(/\$(-?[\d.,/]{1,30}%?)\$(?!\d)/g, "$1")
     .replace(/(?<=^|\bis )(?:negative|minus) (?=\$?\d)/i, "-")
