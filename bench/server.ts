@@ -1,7 +1,7 @@
 import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
 
-export interface Behaviour {
+interface Behaviour {
   delayMs?: number;
   /** A token bucket that holds one second's worth. What it refuses gets a 429 and a retry-after of one second. */
   perSecond?: number;

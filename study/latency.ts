@@ -23,7 +23,7 @@ export async function measureLatency(
 }
 
 /** A cell's latency in milliseconds, as tinybench sums it up. */
-export interface Timing extends CellKey {
+interface Timing extends CellKey {
   samples: number;
   mean: number;
   min: number;

@@ -20,7 +20,7 @@ export const MAX_REQUESTS = 256;
 /** How long a response that is not streamed may stay silent. Until then, a failure still gets its own status. */
 const SILENT_MS = 240_000;
 
-export interface ServeOptions extends SolverOptions {
+interface ServeOptions extends SolverOptions {
   host?: string;
   /** 0 takes any free one. */
   port: number;

@@ -31,7 +31,7 @@ import { at, StudyError } from "./validation.ts";
 export type SolverOptions = Omit<StudyOptions, "shard">;
 
 /** What `solve` takes. */
-export interface SolveRequest {
+interface SolveRequest {
   /** The conversation so far. Each message is a `Message`, or is in Chat Completions' form: `{ role, content }`. */
   messages: readonly (Message | { role: string; content?: unknown })[];
   /** In place of the study's own. */

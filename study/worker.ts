@@ -21,7 +21,7 @@ import { check } from "./validation.ts";
 const POLL_MS = 200;
 const RECONNECT_MS = 1000;
 
-export interface WorkerOptions {
+interface WorkerOptions {
   /** How many trials it runs at a time. */
   concurrency?: number;
   /** Aborting makes it hand back its jobs and resolve, once its calls in flight and its trials that write have finished. */

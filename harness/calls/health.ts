@@ -19,7 +19,7 @@ const markup = (reply: RecordedReply | undefined, price: Price) =>
   reply?.costUsd ? reply.costUsd / (costOf(reply.usage, price) || Infinity) : 0;
 
 /** Follows how one model's calls end, and says when the run should stop instead of failing trial after trial. */
-export class ModelHealth {
+class ModelHealth {
   /** Whether a reply passed its token cap before this process began. */
   overranEarlier = false;
   /** For its calls that ask for thinking, and for the others. */

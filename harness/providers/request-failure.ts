@@ -9,7 +9,7 @@ export interface FailedReply {
 }
 
 /** A request that got no reply. */
-export interface NoReply {
+interface NoReply {
   error: unknown;
   sent: boolean;
 }

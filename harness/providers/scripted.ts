@@ -2,7 +2,7 @@ import type { Block, Completion, ModelRequest, Provider } from "../contracts/pro
 import type { Json } from "../pure/json.ts";
 
 /** A scripted reply: its text, its parts, or an error to throw. */
-export type ScriptedReply =
+type ScriptedReply =
   string | Error | (Partial<Completion> & { text?: string; calls?: { name: string; input?: Json }[] });
 
 /**

@@ -1,7 +1,7 @@
 import { isObject, parseJson } from "../pure/json.ts";
 
 /** What a server said of a failure, whatever the shape in which it said so. */
-export interface ServerError {
+interface ServerError {
   words: string;
   /** Its types and codes, such as `overloaded_error`. */
   codes: string[];

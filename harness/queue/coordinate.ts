@@ -12,7 +12,7 @@ import { RemoteWorker, type Unrecorded } from "./remote-worker.ts";
 /** How long a run goes without a worker before it says so. An idle one joins sooner. */
 const QUIET_MS = 2000;
 
-export interface CoordinatorOptions extends ExecuteOptions {
+interface CoordinatorOptions extends ExecuteOptions {
   address: Address;
   /** What a worker needs to load the run. */
   offer: string;

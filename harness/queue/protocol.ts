@@ -21,7 +21,7 @@ export interface Joining {
   servers: Record<string, string | undefined>;
 }
 
-export type CallName = Pick<Call, "trial" | "key">;
+type CallName = Pick<Call, "trial" | "key">;
 
 export interface CoordinatorMethods {
   /** Gives the reason, if the worker is turned away. */

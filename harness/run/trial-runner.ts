@@ -19,7 +19,7 @@ const MAX_FIRST_FAILURES = 10;
 const NOT_REDONE =
   "it had written to its live world when it was cut short, and starting it again would write again. Undo those writes if need be, then resume with --redo-writes";
 
-export interface RunnerOptions {
+interface RunnerOptions {
   matrix: Matrix;
   cancellation: Cancellation;
   /** Undefined in a new run. */

@@ -31,7 +31,7 @@ export const ENVIRONMENT = { HOME: "/tmp", LANG: "C.UTF-8", PYTHONHASHSEED: "0",
 const STARTED = "started\n";
 export const SAY_STARTED = `echo ${STARTED.trim()}`;
 
-export interface Launch {
+interface Launch {
   command: string[];
   env: NodeJS.ProcessEnv;
   /** Texts that the isolator can read from the descriptors 3, 4 and so on. */

@@ -86,7 +86,7 @@ export interface ToolEvent extends Traced {
 }
 
 /** One message of a conversation: the strategy's reply as its user got it, or what the user said to it. */
-export interface TurnEvent extends Traced {
+interface TurnEvent extends Traced {
   type: "turn";
   role: "user" | "assistant";
   text: string;

@@ -31,7 +31,7 @@ export interface Faults {
 export const noFaults: Faults = { profile: "none", rate: 0 };
 
 /** A fault that strikes one call. `luck`, in [0, 1), settles its details. */
-export interface Strike {
+interface Strike {
   kind: FaultKind;
   luck: number;
 }

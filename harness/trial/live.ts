@@ -14,7 +14,7 @@ import type { Closure, TrialSetup } from "./setup.ts";
 import { solve } from "./solve.ts";
 import { TaskSession } from "./task-session.ts";
 
-export interface LiveRequest extends Pick<TrialSetup, "id" | "run" | "cell" | "task" | "warn"> {
+interface LiveRequest extends Pick<TrialSetup, "id" | "run" | "cell" | "task" | "warn"> {
   calls: LiveCalls;
   signal: AbortSignal | undefined;
   /** Whether a reply with no answer tag is passed on whole, and not searched for its answer. */

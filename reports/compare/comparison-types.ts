@@ -35,7 +35,7 @@ export interface AmountChange {
 }
 
 /** A score or metric: its mean in each run over the tasks that have it in both, and new minus base. It is not gated. */
-export interface ScoreChange extends Omit<PairedMeans, "a" | "b"> {
+interface ScoreChange extends Omit<PairedMeans, "a" | "b"> {
   base: number;
   new: number;
 }

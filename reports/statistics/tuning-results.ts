@@ -22,7 +22,7 @@ export interface TunedCandidate extends Contestant, Figures {
 }
 
 /** The one comparison on the held-out tasks. */
-export interface HeldOut {
+interface HeldOut {
   winner: Figures;
   baseline: Figures;
   /** The winner's success minus the baseline's. */

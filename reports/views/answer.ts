@@ -15,7 +15,7 @@ import {
 export type Sentence = (string | { strategy: string })[];
 
 /** A run's answer in plain words. The terminal, the page and the export all show these. */
-export interface AnswerText {
+interface AnswerText {
   /** What to use, and what that costs. */
   headline: Sentence;
   /** The choice over the whole run, with its figures and no advice. */
@@ -48,8 +48,7 @@ export function inPoints(fraction: number): string {
   return `${size} ${size === "1" ? "point" : "points"}`;
 }
 
-export const conditionName = ({ suite, faults }: Condition): string =>
-  faults === "none" ? suite : `${suite} with ${faults}`;
+const conditionName = ({ suite, faults }: Condition): string => (faults === "none" ? suite : `${suite} with ${faults}`);
 
 /** `9 of 10` or, if a task has several trials, `83.3%`. */
 export const solved = ({

@@ -32,7 +32,7 @@ export function basisOf(cells: Basis[], { model, models = [], suite, suites, fau
 }
 
 /** A model's label or, for a ranking of all, `3 models` or `2 simulated models`. */
-export const describeModels = ({ model, models = [], simulated }: Group & { simulated?: boolean }): string =>
+const describeModels = ({ model, models = [], simulated }: Group & { simulated?: boolean }): string =>
   model ?? (models.length > 0 ? count(models.length, simulated ? "simulated model" : "model") : "all models");
 
 export const describeFaults = ({ faults }: Selection): string =>

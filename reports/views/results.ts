@@ -42,7 +42,7 @@ export function wallClockNote(cells: Pick<CellSummary, "strategy" | "clock">[]):
 }
 
 /** A figure of a cell, as any table of results gives it. */
-export interface CellFigure {
+interface CellFigure {
   title: string;
   /** The title where there is little room. */
   short: string;

@@ -9,7 +9,7 @@ import { type Column, type Table, tableOf, tasksColumn } from "./table.ts";
 /** A tuning search as its page carries it. */
 export type TuningView = Omit<Tuning, "tuning" | "holdout">;
 
-export const candidateOf = ({ candidates }: TuningView, one?: Contestant): TunedCandidate | undefined =>
+const candidateOf = ({ candidates }: TuningView, one?: Contestant): TunedCandidate | undefined =>
   one && candidates.find((candidate) => same(candidate, one));
 
 /** What to use, once the search has ended: the winner if it was confirmed, and otherwise the baseline. */

@@ -40,7 +40,7 @@ export function afterWorking(brief: Brief): { answerFormat: string } {
 }
 
 /** Where the reply is passed on whole, an instruction that keeps written-out reasoning out of it. */
-export function reasoningApart({ answer }: Brief): string | false {
+function reasoningApart({ answer }: Brief): string | false {
   return (
     answer === "text" && "Write all of your working between <thinking> and </thinking>, and only your reply after it."
   );

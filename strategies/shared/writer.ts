@@ -4,7 +4,7 @@ import type { HintedPrompt, Runtime } from "../../harness/contracts/runtime.ts";
 import { fill } from "../../harness/pure/template.ts";
 
 /** Makes the prompt of this name, as one message. `{goal}` and `{answerFormat}` are always filled in. */
-export type Writer<Name extends string> = (
+type Writer<Name extends string> = (
   name: Name,
   values?: Record<string, string | number>,
   more?: Omit<Prompt, "messages"> & { hints?: Hints },

@@ -15,7 +15,7 @@ export interface Action extends Thought {
 }
 
 /** A step of reasoning, with the reply that it would be on its own. */
-export interface ReasoningStep extends Thought {
+interface ReasoningStep extends Thought {
   reply: Reply;
 }
 

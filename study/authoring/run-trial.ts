@@ -26,7 +26,7 @@ const CONCURRENCY = 8;
 type TestProvider = Provider | `sim:${keyof typeof simulatedModels}`;
 
 /** What `runTrial` takes. */
-export interface TrialOptions {
+interface TrialOptions {
   /** A strategy, or the name of a built-in one. */
   strategy: Strategy | string;
   /** Its parameters, and settings such as `system`, as a study takes them. */

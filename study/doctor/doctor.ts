@@ -25,7 +25,7 @@ export interface ModelDiagnosis {
   knownUsd: number;
 }
 
-export interface DoctorOptions {
+interface DoctorOptions {
   /** Settings that replace the study's own, as flags do. */
   overrides?: Study;
   /** Told when the study names no model, and so gets the default one. */

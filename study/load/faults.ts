@@ -7,7 +7,7 @@ import { type Loading, pathOf } from "./context.ts";
 import type { StudySuite } from "./suite.ts";
 
 /** A fault profile with the rate and label that a study gave it. */
-export interface StudyFaults {
+interface StudyFaults {
   label: string;
   faults: Faults;
   /** The only suite that has cells under it. */

@@ -21,7 +21,7 @@ interface Origin {
 }
 
 /** A model that a module exports, or that a program passes. */
-export interface OwnModel {
+interface OwnModel {
   origin: Origin;
   connect(configured: Configured, label: string): Promise<Provider>;
 }

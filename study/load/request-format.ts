@@ -26,7 +26,7 @@ import { loadSuite, type StudySuite, suiteContext } from "./suite.ts";
 /** How many of a suite's tasks are looked at. */
 const SAMPLED = 200;
 
-export interface RequestParts {
+interface RequestParts {
   id: string;
   system: string | undefined;
   messages: Message[];

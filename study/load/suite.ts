@@ -26,7 +26,7 @@ export interface StudySuite extends LoadedTasks {
   record: Plan["suites"][number];
 }
 
-export interface SuiteOptions extends Pick<TaskSelection, "ids" | "takes"> {
+interface SuiteOptions extends Pick<TaskSelection, "ids" | "takes"> {
   /** Gives the check on its size, from the names under which a fault profile may cover it. */
   sizeCheck?(names: string[]): TaskSelection["checkSize"];
 }

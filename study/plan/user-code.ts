@@ -18,7 +18,7 @@ export type Importer = <T>(
   expected: string,
 ) => Promise<{ plugin: T; hash: string }>;
 
-export type GivenProvider = Provider | LanguageModel;
+type GivenProvider = Provider | LanguageModel;
 
 type Named = { name: unknown; label?: string };
 

@@ -30,7 +30,7 @@ export interface TuneControls extends Controls, QueueOptions {
 }
 
 /** A search in its locked folder. */
-export interface Session extends Setting, TuneControls {
+interface Session extends Setting, TuneControls {
   dir: string;
   record: TuneRecord;
   code: UserCode;

@@ -96,7 +96,7 @@ function refuseTaken(dir: string): void {
 }
 
 /** What `resumeTuning` takes beside the folder. */
-export interface ResumeTuningOptions extends TuneControls, Pick<Study, "maxCost" | "concurrency"> {
+interface ResumeTuningOptions extends TuneControls, Pick<Study, "maxCost" | "concurrency"> {
   /** The study as first given, if it had strategies, suites or providers from code. */
   study?: Study;
   /** As for `resumeRun`. */

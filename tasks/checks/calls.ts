@@ -9,7 +9,7 @@ import type { CallCheck } from "./checks.ts";
 import { differences, shown } from "./subset.ts";
 
 /** A trial's calls, and the tools that it had. */
-export interface CallLog {
+interface CallLog {
   calls: readonly GradedCall[];
   tools: readonly Tool[];
 }

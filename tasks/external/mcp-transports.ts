@@ -16,7 +16,7 @@ import type { McpServer } from "./mcp-server.ts";
 const END_SESSION_MS = 2000;
 
 /** The way to one server, or to one session of a shared server. */
-export interface Channel {
+interface Channel {
   transport: Transport;
   origin?: string;
   scratch?: string;

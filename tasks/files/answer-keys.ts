@@ -47,7 +47,7 @@ export interface Key {
   isDrop?: boolean;
 }
 
-export interface KeyReader {
+interface KeyReader {
   columns: string[];
   /** Whether the file's own layout says that a row has several accepted answers. */
   hasAlternatives: boolean;

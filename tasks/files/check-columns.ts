@@ -10,7 +10,7 @@ import { cellText, findColumn, fold, rowError, type Table } from "./table.ts";
 
 export const checkColumnNames = ["checks", "critical"];
 
-export interface CheckReader {
+interface CheckReader {
   /** The columns that hold checks. */
   columns: string[];
   criticalColumn: string | undefined;

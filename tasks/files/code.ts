@@ -32,7 +32,7 @@ export interface Code extends CodeTask {
   solution: string | undefined;
 }
 
-export interface CodeReader {
+interface CodeReader {
   columns: string[];
   /** Those that hold a solution, which no prompt may show. */
   solutionColumns: string[];

@@ -22,7 +22,7 @@ export interface Option {
   right?: boolean;
 }
 
-export interface OptionReader {
+interface OptionReader {
   columns: string[];
   read(row: Row): Option[];
 }

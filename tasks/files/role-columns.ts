@@ -8,7 +8,7 @@ import { cellText, findColumn, fold, type Row, requireColumn, rowError, type Tab
 
 const MAX_CRITERIA = 50;
 
-export interface RoleReader {
+interface RoleReader {
   /** The columns that it reads. */
   columns: string[];
   hasRubrics: boolean;
