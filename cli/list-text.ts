@@ -18,7 +18,9 @@ export function choicesText(kinds: readonly Kind[]): string {
   const notes = [
     "Give parameters as name:key=value,key=value. A strategy or suite may also be a path.",
     ...(kinds.includes("strategies")
-      ? ["Any strategy also takes system, temperature, examples and shots. To see its prompts: list --prompts NAME"]
+      ? [
+          "Any strategy also takes system, temperature, examples, shots and suite. To see its prompts: list --prompts NAME",
+        ]
       : []),
   ];
   return [...sections, notes.join("\n")].join("\n\n");

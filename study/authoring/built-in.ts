@@ -16,8 +16,9 @@ export function builtIn(
 ): (runtime: Runtime) => Promise<Ending> {
   const strategy = builtInStrategy(name);
   const { settings, params: given } = splitFields(strategy, fields, []);
-  const { examples, shots } = settings;
-  const params = checkParams(strategy.params, { ...given, ...defined({ examples, shots }) }, [], name);
+  // Only a study can set these, so they are refused here as any unknown parameter is.
+  const { examples, shots, suite } = settings;
+  const params = checkParams(strategy.params, { ...given, ...defined({ examples, shots, suite }) }, [], name);
   const child = {
     label: name,
     strategy,

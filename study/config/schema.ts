@@ -86,7 +86,9 @@ export const studySchema = z.strictObject({
   tasks: z
     .union([words, z.record(z.string(), words)], "must be a list of task ids. A task file goes under suites")
     .optional()
-    .describe("Only the tasks with these ids: one list, or a list for each suite's label"),
+    .describe(
+      "Only the tasks with these ids: one list, or a list for each suite's label. A suite with none is left out",
+    ),
   where: z
     .record(z.string(), z.union([word, words]))
     .optional()

@@ -4,7 +4,7 @@ import { type Faults, faultParams, faultProfiles, noFaults } from "../../harness
 import type { Planned } from "../plan/planned-study.ts";
 import { checkParams, type Path, StudyError } from "../validation.ts";
 import { type Loading, pathOf } from "./context.ts";
-import type { StudySuite } from "./suite.ts";
+import { checkSuiteName, covers, type StudySuite } from "./suite.ts";
 
 /** A fault profile with the rate and label that a study gave it. */
 interface StudyFaults {
@@ -37,21 +37,10 @@ function loadProfile(
     throw new StudyError(path, unknownChoice("fault profile", profile, Object.keys(faultProfiles)));
   const schema = profile === "none" ? z.object({}) : faultParams;
   const { suite, ...params } = checkParams<Partial<z.output<typeof faultParams>>>(schema, fields, path, profile);
-  const choices = {
-    tool: suites.flatMap(({ tools }) => [...tools.keys()]),
-    suite: suites.flatMap(({ label, record }) => [label, record.name]),
-  };
-  for (const [kind, value] of [
-    // Only a task that was left out may have the tool. The profile's cells are then n/a.
-    ["tool", isPartial ? undefined : params.tool],
-    ["suite", suite],
-  ] as const)
-    if (value !== undefined && !choices[kind].includes(value))
-      throw new StudyError([...path, kind], `${profile}: ${unknownChoice(kind, value, [...new Set(choices[kind])])}`);
+  const tools = new Set(suites.flatMap(({ tools }) => [...tools.keys()]));
+  // In a partial study, a task that was left out may have the tool. The profile's cells are then n/a.
+  if (params.tool !== undefined && !isPartial && !tools.has(params.tool))
+    throw new StudyError([...path, "tool"], `${profile}: ${unknownChoice("tool", params.tool, [...tools])}`);
+  checkSuiteName({ suite, path }, suites);
   return { label, suite, faults: { ...noFaults, ...params, profile } };
-}
-
-/** A profile's `suite` may be a suite's label, or its name, which takes in every variant of it. */
-export function covers({ suite }: StudyFaults, { label, record }: StudySuite): boolean {
-  return suite === undefined || suite === label || suite === record.name;
 }

@@ -10,7 +10,7 @@ import type { PlannedStudy } from "../plan/planned-study.ts";
 import { checkAgents, NO_BATCHES } from "./agent.ts";
 import { TaskChooser } from "./choice.ts";
 import type { Loading } from "./context.ts";
-import { covers, loadFaults } from "./faults.ts";
+import { loadFaults } from "./faults.ts";
 import type { StudyModel } from "./model.ts";
 import { loadModels, modelsOfCell, type StudyModels } from "./models.ts";
 import {
@@ -26,7 +26,7 @@ import {
 import { racesOf } from "./races.ts";
 import { checkCells, trialCounter } from "./size.ts";
 import { loadStrategy, type StudyStrategy } from "./strategy.ts";
-import { loadSuite, type StudySuite, taskRecords } from "./suite.ts";
+import { checkSuiteName, covers, loadSuite, type StudySuite, taskRecords } from "./suite.ts";
 
 /** A study made ready to run. Nothing has been sent or written. */
 export interface Loaded {
@@ -64,6 +64,7 @@ export async function load(study: PlannedStudy, given: Omit<Loading, "study">, s
   const suites = named.filter(({ tasks }) => tasks.length > 0);
 
   const withChildren = strategies.flatMap((parent) => [parent, ...parent.children.map(({ loaded }) => loaded)]);
+  for (const strategy of strategies) checkSuiteName(strategy, named);
   checkTaskModels(suites, taskModels);
   await checkExamples(withChildren, suites);
   checkAgents(study, withChildren, all);
@@ -88,6 +89,7 @@ export async function load(study: PlannedStudy, given: Omit<Loading, "study">, s
           if (wanted && !wanted.has(contestantOf(key))) continue;
           const called = modelsOfCell(strategy, model, studyModels);
           const unfit =
+            (covers(strategy, suite) ? undefined : `the study runs it on ${strategy.suite} only`) ??
             notApplicable(strategy, model, studyModels.all, suite) ??
             measuresNothing(strategy, model, studyModels.all, suite, faults);
           const reason = stored.has(cellId(key)) ? stored.get(cellId(key))?.notApplicable : unfit;

@@ -14,7 +14,7 @@ export function checkCells(cells: number): void {
 
 /**
  * Counts a run's trials while its suites load, so that a run that is too large is refused before it fills the memory.
- * Gives a check for each suite in turn, by the names under which a fault profile may cover it.
+ * Gives a check for each suite in turn, by the names under which a strategy or a fault profile may cover it.
  */
 export function trialCounter(
   models: readonly StudyModel[],
@@ -22,14 +22,16 @@ export function trialCounter(
   profiles: readonly Planned[],
   { repeats, shards }: { repeats: number; shards: number },
 ): (names: string[]) => TaskSelection["checkSize"] {
-  const runnable = (needsTools: boolean) =>
-    models.flatMap((model) => strategies.filter(({ contestant }) => !cannotRun(contestant.strategy, model, needsTools)))
-      .length;
-  const [withTools, withoutTools] = [runnable(true), runnable(false)];
   let total = 0;
   return (names) => {
     const earlier = total;
-    const covering = profiles.filter(({ suite }) => suite === undefined || names.includes(String(suite)));
+    const covers = (suite: unknown) => suite === undefined || names.includes(String(suite));
+    const covering = profiles.filter(({ suite }) => covers(suite));
+    const entered = strategies.filter(({ suite }) => covers(suite));
+    const runnable = (needsTools: boolean) =>
+      models.flatMap((model) => entered.filter(({ contestant }) => !cannotRun(contestant.strategy, model, needsTools)))
+        .length;
+    const [withTools, withoutTools] = [runnable(true), runnable(false)];
     return (tasks, needsTools) => {
       total = earlier + Math.ceil(tasks / shards) * repeats * covering.length * (needsTools ? withTools : withoutTools);
       if (total > MAX_TRIALS)

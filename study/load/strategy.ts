@@ -17,6 +17,8 @@ import { type Examples, loadExamples } from "./examples.ts";
 export interface StudyStrategy {
   contestant: Contestant & { strategy: Strategy };
   path: Path;
+  /** The only suite that it runs on. */
+  suite: string | undefined;
   examples: Examples | undefined;
   limits: Partial<Amounts> | undefined;
   purposes: Record<string, Planned>;
@@ -78,6 +80,7 @@ export function loadStrategy(entry: PlannedStrategy, loading: Loading, parent: S
         examples: examples?.text,
       },
       path,
+      suite: own.suite,
       examples,
       limits,
       purposes,

@@ -1,11 +1,12 @@
 import { basename, extname } from "node:path";
 import type { Message } from "../../harness/contracts/provider.ts";
 import type { SuiteContext } from "../../harness/contracts/task.ts";
+import { unknownChoice } from "../../harness/pure/errors.ts";
 import { hash } from "../../harness/pure/hash.ts";
 import { isObject, type Json } from "../../harness/pure/json.ts";
 import type { Plan, TaskRecord } from "../../harness/store/format.ts";
 import type { Planned, PlannedStudy } from "../plan/planned-study.ts";
-import { at, checkParams } from "../validation.ts";
+import { at, checkParams, type Path, StudyError } from "../validation.ts";
 import { type Loading, pathOf } from "./context.ts";
 import { type LoadedTasks, loadTasks, type TaskSelection } from "./tasks.ts";
 
@@ -126,4 +127,15 @@ export function taskRecords(suite: string, tasks: LoadedTasks["tasks"]): TaskRec
     expected: task.expected === undefined || task.expected === null ? null : String(task.expected),
     tags: Object.fromEntries(Object.entries(task.tags ?? {}).map(([name, value]) => [name, String(value)])),
   }));
+}
+
+/** Whether a strategy or a fault profile applies to a suite. Its `suite` is a label, or a name, which takes in every variant. */
+export function covers({ suite }: { suite?: string }, { label, record }: StudySuite): boolean {
+  return suite === undefined || suite === label || suite === record.name;
+}
+
+export function checkSuiteName(entry: { suite?: string; path: Path }, suites: readonly StudySuite[]): void {
+  if (suites.some((suite) => covers(entry, suite))) return;
+  const names = new Set(suites.flatMap(({ label, record }) => [label, record.name]));
+  throw new StudyError([...entry.path, "suite"], unknownChoice("suite", String(entry.suite), [...names]));
 }

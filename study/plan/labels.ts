@@ -51,6 +51,7 @@ export function strategyLabel(
     ...(strategy.startsProgram ? commandFields(params, others) : shownParams(params)),
     ...defined({
       ...settings,
+      suite: undefined,
       system: system === undefined ? undefined : systemLabel(entry, others),
       prompts: prompts && promptsLabel(promptTexts(strategy, prompts), entry, others),
       examples: examples === undefined ? undefined : exampleSource(examples, entry.path).label,

@@ -19,6 +19,7 @@ const schema = z.object({
   temperature: z.number().min(0).max(2).optional(),
   examples: z.unknown().optional(),
   shots: z.int().min(0).max(1000).optional(),
+  suite: z.string().min(1).optional(),
 });
 
 export type Settings = z.infer<typeof schema>;

@@ -85,3 +85,16 @@ test("chosen tasks that need no judge can be compared with a baseline that had o
   const result = compareRuns(...runs, { allowInconclusive: true, allowMissing: true });
   expect(result.ok, formatComparison(result)).toBe(true);
 });
+
+test("a strategy with a suite runs on that one alone, also in a replay, and keeps its label", async () => {
+  const { study, run } = setUp();
+  const suites = [...study.suites, { name: "game24", limit: 1 }];
+  const { dir, trials, manifest } = await run({ suites, strategies: ["direct", "cot:suite=game24"] });
+  const suitesOfCot = (list) => list.filter(({ strategy }) => strategy === "cot").map(({ suite }) => suite);
+  expect(suitesOfCot(trials)).toEqual(["game24"]);
+  expect(manifest.cells.flatMap(({ notApplicable }) => notApplicable ?? [])).toEqual([
+    expect.stringContaining("game24"),
+  ]);
+  expect(suitesOfCot((await replayRun(dir, { out: tempDir(), report: false })).trials)).toEqual(["game24"]);
+  await expect(run({ strategies: ["cot:suite=quz"] })).rejects.toThrow('Did you mean "quiz"');
+});
