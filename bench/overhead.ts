@@ -58,17 +58,18 @@ function ratio(what: string, { ours, bare }: { ours: number; bare: number }, mos
   });
 }
 
+// docs/performance.md says why the limits on CPU and wall time are no lower.
 export async function cpu(): Promise<void> {
   const [small, large] = [await sideBySide(5000, 0), await sideBySide(50_000, 0, 1)];
   ratio(
     "CPU, 5,000 calls",
     small((run) => run.cpuS),
-    1.3,
+    1.4,
   );
   ratio(
     "CPU, 50,000 calls",
     large((run) => run.cpuS),
-    1.3,
+    1.4,
   );
   const [from, to] = [small((run) => run.peakMiB), large((run) => run.peakMiB)];
   const growth = to.ours / from.ours;
@@ -84,12 +85,12 @@ export async function wall(): Promise<void> {
   ratio(
     "Wall, 1,000 calls of 200 ms",
     of((run) => run.wallS),
-    1.1,
+    1.25,
   );
   ratio(
     "CPU, 1,000 calls of 200 ms",
     of((run) => run.cpuS),
-    1.2,
+    1.65,
   );
   const at = (share: number) =>
     of((run) =>

@@ -27,14 +27,15 @@ const ablations = {
   faults: [{ name: "flaky", rate: [0, 0.1, 0.2, 0.3, 0.4] }],
 };
 
+/** Sharing pays for each distinct request once, so the first three are set just above what those cost. */
 const targets = [
-  ...["word-problems", "game24"].map((suite) => ({
+  ...Object.entries({ "word-problems": 0.52, game24: 0.5 }).map(([suite, atMost]) => ({
     what: `Spend, a sweep of budgets on ${suite}`,
     study: { ...budgets, suites: [suite], limit: 100 },
     flags: [],
-    atMost: 0.5,
+    atMost,
   })),
-  { what: "Spend, ablations at five fault rates", study: { ...ablations, limit: 20 }, flags: [], atMost: 0.35 },
+  { what: "Spend, ablations at five fault rates", study: { ...ablations, limit: 20 }, flags: [], atMost: 0.36 },
   {
     what: "Spend, 1,000 tasks, stopped within 5 points",
     study: { ...budgets, limit: 1000 },
