@@ -68,10 +68,10 @@ export function finished(reply: Reply): string | undefined {
   return undefined;
 }
 
-/** Whether a turn with no call says only that there is none, as in "Action: None", and has still to give its answer. */
+/** Whether a turn with no call says only that there is none, as in "Action: None" or "No Action", and has still to give its answer. */
 export function lacksAnswer(reply: Reply): boolean {
   const text = conclusion(reply);
-  return text.search(LABEL) !== -1 && !/<answer>/i.test(text);
+  return (text.search(LABEL) !== -1 || /\b[Nn]o Action\b/.test(text)) && !/<answer>/i.test(text);
 }
 
 /** `{"name": "tool", "arguments": {…}}`, as in a native call. */

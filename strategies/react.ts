@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { readAnswer } from "../harness/answer/extract.ts";
 import { defineStrategy, type Paper, type Source } from "../harness/contracts/strategy.ts";
 import { actionForm, finished, lacksAnswer, upToFirstAction } from "./react-action.ts";
 import { budgeted } from "./shared/budget.ts";
@@ -72,6 +73,7 @@ The tool's result comes back as an Observation. If it is an error, use it to cho
 A reply with no Action goes to the user: use it to ask for what you need, or to answer. {answerFormat}`,
   start: "Nothing has been done yet, so do not answer yet. Make your first tool call now.",
   startInText: "Nothing has been done yet, so do not answer yet. Write your first Thought and Action now.",
+  goOn: "Unless the task is done, make that tool call now.",
   observation: "Observation: {result}",
   lastTurn: "No more tools can be called. Give your best answer now.\n\n{answerFormat}",
   answer: "{goal}\n\nWork step by step, then answer.\n\n{answerFormat}",
@@ -140,14 +142,22 @@ export const react = defineStrategy({
     const messages = asItStands ? [...brief.messages] : followedBy(opening, nudge).messages;
     const system = asItStands && !brief.verbatim ? textOf([opening]) : undefined;
 
-    for (let turn = 1; ; turn++) {
+    for (let turn = 1, reminded = false; ; turn++) {
       const reply = await ask("act", { system, messages, ...calling, hints: { ...REASONED, textActions: inText } });
       const { message, toolCalls } = inText ? upToFirstAction(reply, tools) : reply;
       const done = toolCalls.length === 0;
       if (interrupted(reply)) return reply;
       const answer = done && !asItStands && finished(reply);
       if (answer) return { ...reply, text: whole ? answer : `<answer>${answer}</answer>` };
-      if (done && !(inText && lacksAnswer(reply))) return reply;
+      if (done && !(inText && lacksAnswer(reply))) {
+        // A small model may say what it will do next, and stop there. It is told to go on, but not twice in a row.
+        const unfinished = nudge && !whole && readAnswer(reply).answer === null;
+        if (reminded || !unfinished || !mayAct(turn + 1)) return reply;
+        messages.push(message, { role: "user", text: textOf([write("goOn")]) });
+        reminded = true;
+        continue;
+      }
+      reminded = false;
 
       // An answer beside a call was written before its result was known, so the call runs and the answer is ignored.
       const results = await Promise.all(

@@ -1,5 +1,5 @@
 # yaml-language-server: $schema=../../dist/study.schema.json
-name: SmolLM3-3B on word problems and tools
+name: SmolLM3-3B on word problems and failing tools
 
 models:
   - name: openai:SmolLM3-3B
@@ -9,24 +9,23 @@ models:
     temperature: 0.6
     topP: 0.95
     timeoutSeconds: 1800
+    # Without this, the model goes on calling tools until it is cut off.
+    extraBody: { stop: ["</tool_call>"] }
 
 strategies:
   - direct
-  - thinking
   - cot
-  - { name: self-consistency, n: [3, 5] }
-  - react:format=text
-  - plan-execute
+  - { name: self-consistency, label: adaptive vote, n: 5, stop: 0.85 }
+  - { name: react, suite: publish }
+  - { name: plan-execute, suite: publish }
 
 suites:
-  - { name: word-problems, difficulty: 2, limit: 10 }
-  - { name: ledger, difficulty: 1, limit: 3 }
-  - { name: publish, difficulty: 1, limit: 3 }
+  - { name: word-problems, label: word-problems, difficulty: 4, limit: 20 }
+  - { name: publish, label: publish, difficulty: 1, limit: 6 }
 
 faults:
   - none
-  - { name: flaky, rate: 0.3, suite: ledger }
-  - { name: flaky, rate: 0.3, suite: publish }
+  - { name: flaky, label: flaky, rate: 0.25, suite: publish }
 
-trialLimit: { calls: 14 }
+trialLimit: { calls: 24 }
 concurrency: 4

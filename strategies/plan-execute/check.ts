@@ -2,18 +2,19 @@ import { z } from "zod";
 import type { ToolSpec } from "../../harness/contracts/provider.ts";
 import type { Brief } from "../../harness/contracts/runtime.ts";
 import { unknownChoice } from "../../harness/pure/errors.ts";
-import { canonical, isObject, type Json } from "../../harness/pure/json.ts";
-import { byId, type Failure, isModelStep, MODEL, type Progress, type Step, sameCall } from "./plan.ts";
+import { isObject, type Json } from "../../harness/pure/json.ts";
+import { byId, isModelStep, MODEL, type Progress, type Step, sameCall } from "./plan.ts";
 import { referencedIds } from "./references.ts";
+import { isRetryWithoutRepair, permanentFailure, withNeededTasks, withNewIds, withRepairsFirst } from "./repair.ts";
 
 const MAX_STEPS = 200;
-const TEMPORARY_ERROR = /\b(?:429|503)\b|temporar|retry|try again|rate.?limit|timed? ?out/i;
 
 /** The structural check, which costs no call. It gives the steps that are to run, and whatever is wrong with them. */
 export function check(proposed: Step[], brief: Brief, progress: Progress): { steps: Step[]; problems: string[] } {
   if (proposed.length === 0) return { steps: [], problems: ["the plan has no tasks"] };
   if (proposed.length > MAX_STEPS) return { steps: [], problems: [`the plan has more than ${MAX_STEPS} tasks`] };
-  const steps = withoutRestated(proposed, progress);
+  const whole = withNeededTasks(withNewIds(withoutRestated(proposed, progress), progress), progress);
+  const steps = withRepairsFirst(whole, brief, progress);
   if (steps.length === 0) return { steps, problems: ["every task is finished; to run one again, give it a new id"] };
 
   const finished = byId(progress.finished);
@@ -23,18 +24,22 @@ export function check(proposed: Step[], brief: Brief, progress: Progress): { ste
     return [
       ...(ids.indexOf(step.id) < position ? ["duplicate id"] : []),
       ...(isModelStep(step, brief) ? [] : callProblems(step, brief.tools)),
-      ...unknown.map(
-        (id) =>
-          `it depends on or refers to "${id}", which is not the id of a task. To use a result, name its task, as in {{${ids[0]}}}`,
-      ),
+      ...unknown.map((id) => missingTask(id, ids, progress)),
       ...(isRetryWithoutRepair(step, steps, progress)
-        ? ["this very call has failed; put a repair before it, or change it"]
+        ? ["this very call has failed, and would fail again. Change its input, or put a repair before it"]
         : []),
     ].map((problem) => `${step.id}: ${problem}`);
   });
   // A step that reuses a finished id and names that id means the finished step, not itself.
   const cycle = findCycle(steps, (step) => step.dependsOn.filter((id) => id !== step.id || !finished.has(id)));
   return { steps, problems: cycle ? [...problems, `a cycle: ${cycle.join(" -> ")}`] : problems };
+}
+
+function missingTask(id: string, ids: readonly string[], { failures, pending }: Progress): string {
+  if (failures.some(({ step }) => step.id === id))
+    return `it needs "${id}", which failed. List that task again, or do without it`;
+  if (pending.some((step) => step.id === id)) return `it needs "${id}", which has not run. List that task again`;
+  return `it depends on or refers to "${id}", which is not the id of a task. The tasks of this plan are ${ids.join(", ")}`;
 }
 
 function callProblems({ tool, input }: Step, tools: readonly ToolSpec[]): string[] {
@@ -79,26 +84,6 @@ function withoutRestated(proposed: Step[], progress: Progress): Step[] {
   const kept = new Set(proposed.filter(isNew));
   for (const { id } of kept) for (const step of proposed) if (step.dependsOn.includes(id)) kept.add(step);
   return proposed.filter((step) => kept.has(step));
-}
-
-/** The last failure of this same call, unless its error says that it is temporary. */
-function permanentFailure(step: Step, { failures }: Progress): Failure | undefined {
-  const last = failures.findLast(
-    (failure) =>
-      failure.step.tool === step.tool &&
-      (sameCall(failure.step, step) || canonical(failure.input) === canonical(step.input)),
-  );
-  return last && step.tool !== MODEL && !TEMPORARY_ERROR.test(last.error) ? last : undefined;
-}
-
-function isRetryWithoutRepair(step: Step, steps: readonly Step[], progress: Progress): boolean {
-  const failure = permanentFailure(step, progress);
-  if (!failure) return false;
-  const follows = (other: Step) => other !== step && step.dependsOn.includes(other.id);
-  const repairedSince = progress.finished.some(
-    (work) => work.revision > failure.revision || (follows(work.step) && !failure.after.has(work)),
-  );
-  return !repairedSince && !steps.some(follows);
 }
 
 function findCycle(steps: readonly Step[], dependencies: (step: Step) => string[]): string[] | undefined {

@@ -19,7 +19,7 @@ export const planExecute = defineStrategy({
   family: "tools",
   worthItWhen: "the steps can be foreseen, so that they run side by side with few calls",
   sources,
-  version: 2,
+  version: 3,
   prompts,
   purposes: ["plan", "replan", "critique", "step", "answer"],
   bounded: () => true,

@@ -1,5 +1,5 @@
-import type { HintedPrompt, Runtime } from "../../harness/contracts/runtime.ts";
-import { canonical, type Json } from "../../harness/pure/json.ts";
+import type { Brief, HintedPrompt, Runtime } from "../../harness/contracts/runtime.ts";
+import { canonical, isObject, type Json, type JsonObject } from "../../harness/pure/json.ts";
 import { objectOf, paragraphs, section, toolLine } from "../shared/prompt.ts";
 import { followedBy, writer } from "../shared/writer.ts";
 import { type Failure, type Finished, MODEL, type Progress, type Step } from "./plan.ts";
@@ -16,7 +16,7 @@ const TEXTS = { type: "array", items: TEXT };
 const FORMAT = `Reply with JSON only:
 {"goal": "...", "tasks": [{"id": "s1", "description": "one action", "tool": "...", "input": {}, "depends_on": []}]}
 - depends_on lists the ids that must finish first. Other tasks may run at the same time.
-- An input can use an earlier result: "{{s1}}", or a part of it: "{{s1.name}}", "{{s1.items[0].id}}".
+- An input can use an earlier result: "{{s1}}", or a part of it: "{{s1.name}}". But write out any value that the goal gives.
 - Use as few tasks as you can. The final answer is written afterwards and needs no task.`;
 
 const GOAL_AND_TOOLS = "Goal:\n{goal}\n\nTools:\n{tools}";
@@ -93,6 +93,20 @@ function toolsAndProgress({ brief }: Runtime, { finished, failures }: Progress, 
   };
 }
 
+/** A tool with no fields is held to an empty input. Planners otherwise invent fields, and fill them with references. */
+function planSchema({ tools }: Brief, isReplan: boolean): JsonObject {
+  const names = [...new Set([...tools.map(({ name }) => name), MODEL])];
+  const bare = tools.flatMap(({ name, inputSchema: { properties, additionalProperties } }) =>
+    isObject(properties) && Object.keys(properties).length === 0 && !additionalProperties ? name : [],
+  );
+  const task = (choices: string[], input: JsonObject) =>
+    objectOf({ id: TEXT, description: TEXT, tool: { type: "string", enum: choices }, input, depends_on: TEXTS });
+  const others = names.filter((name) => name === MODEL || !bare.includes(name));
+  const withInput = task(others, { type: "object", additionalProperties: true });
+  const tasks = { type: "array", items: bare.length ? { anyOf: [task(bare, objectOf({})), withInput] } : withInput };
+  return objectOf({ goal: TEXT, tasks, ...(isReplan && { give_up: TEXT }) }, ["goal", "tasks"]);
+}
+
 /** `replanReason` is why the last plan was not enough, and makes this a re-plan. */
 export function planPrompt(
   runtime: Runtime,
@@ -100,10 +114,6 @@ export function planPrompt(
   replanReason?: string,
   rejection?: Rejection,
 ): HintedPrompt {
-  const tool = { type: "string", enum: [...new Set([...runtime.brief.tools.map(({ name }) => name), MODEL])] };
-  const input = { type: "object", additionalProperties: true };
-  const task = objectOf({ id: TEXT, description: TEXT, tool, input, depends_on: TEXTS });
-  const fields = { goal: TEXT, tasks: { type: "array", items: task }, ...(replanReason ? { give_up: TEXT } : {}) };
   const finished = progress.finished.map(({ step }) => step);
   const draft = rejection?.steps ?? [];
   const shown = [...finished, ...progress.failures.map(({ step }) => step), ...progress.pending, ...draft];
@@ -116,7 +126,7 @@ export function planPrompt(
     ),
   };
   return writer(runtime, prompts)(replanReason ? "replan" : "plan", values, {
-    schema: objectOf(fields, ["goal", "tasks"]),
+    schema: planSchema(runtime.brief, replanReason !== undefined),
     hints: {
       usedIds: shown.map(({ id }) => id),
       finishedIds: finished.map(({ id }) => id),

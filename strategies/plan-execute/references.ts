@@ -20,6 +20,18 @@ export function referencedIds(input: Json): string[] {
   return typeof input === "object" && input ? Object.values(input).flatMap(referencedIds) : [];
 }
 
+/** `input` with the ids that it refers to changed as `renamed` says. */
+export function withRenamedIds(input: Json, renamed: ReadonlyMap<string, string>): Json {
+  if (Array.isArray(input)) return input.map((item) => withRenamedIds(item, renamed));
+  if (isObject(input))
+    return Object.fromEntries(Object.entries(input).map(([key, item]) => [key, withRenamedIds(item, renamed)]));
+  if (typeof input !== "string") return input;
+  return input.replace(REFERENCE, (whole, inner: string) => {
+    const [id = "", ...fields] = pathOf(inner);
+    return renamed.has(id) ? `{{${[renamed.get(id), ...fields].join(".")}}}` : whole;
+  });
+}
+
 /**
  * Fills in the references of `input`. One that is a whole string gives the data itself, as text where `schema` wants
  * text; one inside a string gives text. It throws if a result has no such field.
@@ -54,7 +66,10 @@ function lookUp(reference: string, resultOf: ResultOf): Json {
     const guessed = !entry && position === 0 && /^(?:content|text)$/i.test(field);
     const text = guessed ? onlyText(isObject(holder) ? holder : value) : undefined;
     if (text !== undefined) return text;
-    if (!entry) throw new Error(`{{${reference}}} finds nothing: no "${field}" in ${truncate(asText(value), 300)}`);
+    if (!entry)
+      throw new Error(
+        `{{${reference}}} finds nothing, so write the value itself: no "${field}" in ${truncate(asText(value), 300)}`,
+      );
     value = entry[1];
   }
   return value;

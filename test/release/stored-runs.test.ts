@@ -2,7 +2,7 @@ import { cpSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { readRun, regradeRun, replayRun, resumeRun, runStudy } from "../../index.ts";
-import { readJsonl, root, tempDir } from "../support/cli.ts";
+import { readJson, readJsonl, root, tempDir } from "../support/cli.ts";
 import { serve } from "../support/live.ts";
 import { deskModel } from "./desk-model.ts";
 import { doublingModel } from "./doubling-model.ts";
@@ -86,23 +86,46 @@ test("it still regrades to the same outcomes, but for one right answer that its 
   });
 });
 
-test.each(["test/fixtures/format-2/run", "examples/smollm3/run"])("%s replays to the same trials", async (path) => {
-  const stored = join(root, path);
+test.each(["run", "repair"])("the real study's %s replays identically", async (name) => {
+  const stored = join(root, "examples/smollm3", name);
   const { dir, manifest } = await replayRun(stored, { out: tempDir(), report: false });
-  // The one task with a user reached it through a tool that is gone.
-  const storedTrials = readJsonl(stored, "trials.jsonl");
-  const kept = storedTrials.filter(({ task }) => task !== "lamp");
-  const isKept = (event) => kept.some(({ id }) => id === event.trial);
-  expect(manifest).toMatchObject(
-    kept.length === storedTrials.length ? { status: "complete" } : { stopped: expect.stringContaining("message_user") },
-  );
-  // These runs are older than the count of cut-off calls, than criteria, and than reasons that name a limit.
+  expect(manifest.status).toBe("complete");
+  expect(readJsonl(dir, "trials.jsonl")).toEqual(readJsonl(stored, "trials.jsonl"));
+  expect(callKeys(readJsonl(dir, "events.jsonl"))).toEqual(callKeys(readJsonl(stored, "events.jsonl")));
+});
+
+/** Replays a copy of the run of format 2 that has only some of its trials, and only their strategies. */
+async function replayFormat2(keep) {
+  const stored = join(tempDir(), "run");
+  cpSync(join(root, "test/fixtures/format-2"), join(stored, ".."), { recursive: true });
+  const trials = readJsonl(stored, "trials.jsonl").filter(keep);
+  const plan = readJson(stored, "run.json");
+  const hasTrials = ({ label, strategy = label }) => trials.some((trial) => trial.strategy === strategy);
+  plan.study.strategies = plan.study.strategies.filter(hasTrials);
+  Object.assign(plan, { strategies: plan.strategies.filter(hasTrials), cells: plan.cells.filter(hasTrials) });
+  writeFileSync(join(stored, "run.json"), JSON.stringify(plan));
+  writeFileSync(join(stored, "trials.jsonl"), trials.map((trial) => `${JSON.stringify(trial)}\n`).join(""));
+  const events = readJsonl(stored, "events.jsonl").filter((event) => trials.some(({ id }) => id === event.trial));
+  return { stored: { trials, events }, ...(await replayRun(stored, { out: tempDir(), report: false })) };
+}
+
+test("in a run of format 2, the strategies that have not changed since replay to the same trials", async () => {
+  const { stored, dir, manifest } = await replayFormat2(({ strategy }) => strategy !== "plan-execute");
+  expect(manifest.status).toBe("complete");
+  // The run is older than the count of cut-off calls, than criteria, and than reasons that name a limit.
   const asStored = ({ cutOffCalls, criteria, reason, ...trial }) => ({
     ...trial,
     reason: reason?.replace(/^held back by [^;]+(; |$)/, "") || null,
   });
-  expect(readJsonl(dir, "trials.jsonl").map(asStored)).toEqual(kept);
-  expect(callKeys(readJsonl(dir, "events.jsonl"))).toEqual(callKeys(readJsonl(stored, "events.jsonl").filter(isKept)));
+  expect(readJsonl(dir, "trials.jsonl").map(asStored)).toEqual(stored.trials);
+  expect(callKeys(readJsonl(dir, "events.jsonl"))).toEqual(callKeys(stored.events));
+});
+
+test.each([
+  ["version 2 of the strategy plan-execute", () => true],
+  ["message_user", ({ task }) => task === "lamp"],
+])("the rest of it does not replay, and names the cause: %s", async (cause, keep) => {
+  expect((await replayFormat2(keep)).manifest.stopped).toContain(cause);
 });
 
 // Release 2 wrote this run. Never write it again either.

@@ -89,14 +89,16 @@ test.each([
   expect(requests[1].messages.at(-1).text).toMatch(new RegExp(`^Observation: Error: .*${error}`));
 });
 
-test.each(["Thought: It is refunded.\nAction: no_action", "Thought: It is written.\n\nAction: None"])(
-  "%j is followed by a request for the answer",
-  async (reply) => {
-    const trial = await run([STOCK, reply, RIGHT]);
-    expect(trial).toMatchObject({ outcome: "correct", called: ["stock"] });
-    expect(trial.requests[2].messages.at(-1).text).toMatch(/^No more tools/);
-  },
-);
+test.each([
+  "Thought: It is refunded.\nAction: no_action",
+  "Thought: It is written.\n\nAction: None",
+  "No Action",
+  "Thought: Done.\nAnswer: No Action.",
+])("%j is followed by a request for the answer", async (reply) => {
+  const trial = await run([STOCK, reply, RIGHT]);
+  expect(trial).toMatchObject({ outcome: "correct", called: ["stock"] });
+  expect(trial.requests[2].messages.at(-1).text).toMatch(/^No more tools/);
+});
 
 test("an action in a reply that was cut off is never run", async () => {
   expect(await run([cutOff(STOCK)])).toMatchObject({ outcome: "truncated", toolCalls: 0 });

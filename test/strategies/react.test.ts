@@ -117,3 +117,12 @@ test("a call is not demanded where the tools are optional", async () => {
   const trial = await runScripted(react, [RIGHT], { world: { tools: [calculator] } });
   expect(trial.prompts("act")[0]).not.toContain("do not answer yet");
 });
+
+test("a turn that only says what comes next is told to make the call, but not twice in a row", async () => {
+  const next = "That is done. Next, I will check the stock.";
+  const run = (...replies) => runScripted(react, replies, { world: { ...world, needsTools: true } });
+  const trial = await run(next, calling("stock"), next, calling("stock"), RIGHT);
+  expect(trial).toMatchObject({ outcome: "correct", called: ["stock", "stock"] });
+  expect(trial.requests[1].messages.at(-1).text).toContain("tool call now");
+  expect(await run(next, next)).toMatchObject({ outcome: "no_answer", modelCalls: 2 });
+});

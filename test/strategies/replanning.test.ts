@@ -10,6 +10,50 @@ const recovering = (name, ...messages) =>
     return "ok";
   });
 
+describe("a re-plan whose task depends on one that failed", () => {
+  const use = step("use", "use", ["get"]);
+  const run = (error, ...again) =>
+    playPlans(
+      { plan: plan(step("get", "get"), use), replan: plan(...again) },
+      [recovering("get", error), tool("use"), tool("pause")],
+      { params: { drafts: 1 } },
+    );
+
+  test.each(["no such thing", "timed out"])("is told that it failed (%s), and nothing is run for it", async (error) => {
+    const trial = await run(error, use);
+    expect([trial.called, trial.notes("plan")[1].reasons]).toEqual([
+      ["get"],
+      [expect.stringMatching(/"get", which failed/)],
+    ]);
+  });
+
+  test("never has a call repeated for it that may have taken effect", async () => {
+    expect((await run("socket hang up", step("look", "pause", ["get"]))).called).toEqual(["get"]);
+  });
+
+  test("has that one run again first, if its failure was a passing one", async () => {
+    expect((await run("429", use)).called).toEqual(["get", "get", "use"]);
+  });
+
+  test("also gets back the tasks between the two, which never started", async () => {
+    const last = step("last", "last", ["use"]);
+    const script = { plan: plan(step("get", "get"), use, last), replan: plan(last) };
+    const trial = await playPlans(script, [recovering("get", "503"), tool("use"), tool("last")]);
+    expect(trial.called).toEqual(["get", "get", "use", "last"]);
+  });
+
+  test("waits for the same call under its new id, and gets that result", async () => {
+    const trial = await run("429", step("again", "get"), step("use", "use", ["get"], { from: "{{get}}" }));
+    expect(trial.called).toEqual(["get", "get", "use"]);
+    expect(trial.notes("plan")[1].steps[1]).toMatchObject({ dependsOn: ["again"], input: { from: "{{again}}" } });
+  });
+
+  test("is not made to wait for a retry that waits for it", async () => {
+    const trial = await run("429", step("pause", "pause", ["get"]), step("again", "get", ["pause"]));
+    expect(trial.notes("plan")[1].reasons).toEqual([expect.stringMatching(/"get", which failed/)]);
+  });
+});
+
 describe("the blog pipeline", async () => {
   const [task] = await publish.tasks({ params: publish.params.parse({}), seed: 0 });
   const named = (tool, ...after) => step(tool, tool, after);
@@ -41,6 +85,31 @@ describe("the blog pipeline", async () => {
     ]);
     expect(trial.notes("plan")[1]).toMatchObject({ revision: 1, steps: repair.map(({ id }) => ({ id })) });
   });
+
+  const swap = step("swap", "swap_blocked_links", ["check_links"], { links: "{{check_links.blocked}}" });
+  const afterSwap = [named("build_site", "swap"), named("deploy", "build_site")];
+  const recheck = step("recheck", "check_links");
+
+  test.each([
+    ["repeats the check under its id", plan(named("check_links", "write_posts"), swap, ...afterSwap)],
+    ["repeats it under a new id", plan(swap, recheck, ...afterSwap)],
+    ["does not repeat it", plan(swap, ...afterSwap)],
+  ])("is repaired when the repair depends on the check that failed, and the re-plan %s", async (_, replan) => {
+    const trial = await run(replan);
+    expect(trial.outcome).toBe("correct");
+    expect(trial.called.slice(3)).toEqual(["check_links", "swap_blocked_links", "check_links", "build_site", "deploy"]);
+  });
+
+  test("is repaired when the first plan already had the repair after the check", async () => {
+    const rest = [named("swap_blocked_links", "check_links"), named("build_site", "swap_blocked_links"), end[1]];
+    const script = { plan: plan(...start, named("check_links", "write_posts"), ...rest), replan: plan(...rest) };
+    expect(await playPlans(script, [], { task })).toMatchObject({ outcome: "correct", toolCalls: 8 });
+  });
+
+  test.each([[[]], [[named("check_links", "write_posts")]]])(
+    "does not take the build for a repair of the check that it waits for (%#)",
+    async (again) => expect((await run(plan(...again, ...end))).called.slice(3)).toEqual(["check_links"]),
+  );
 
   test("has a bare retry sent back before it runs", async () => {
     const trial = await run([first, plan(...repair)]);
