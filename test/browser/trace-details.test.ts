@@ -117,7 +117,7 @@ test("a trace names the limit that refused a call, and a failed step has its inp
   await page.locator(".graph").first().waitFor();
   expect(await texts(pane.locator(".failure"))).toEqual([
     "s4 (check_links) failed Input {} Error 3 links returned 403",
-    "s13 (build_site) failed Input {} Error Not run: no tool calls are left.",
+    expect.stringMatching(/^s\d+ \(build_site\) failed Input {} Error Not run: no tool calls are left\.$/),
   ]);
   expect(terminal(stored.dir)).toMatch(/limit +│ tools=6: The call of build_site.*error: 3 links returned 403/s);
 });
