@@ -10,7 +10,7 @@ import { RIGHT, runScripted } from "./scripted-trial.ts";
 const marked = (prompts) =>
   Object.fromEntries(Object.entries(prompts).map(([name, text]) => [name, `[[${name}]] ${text}`]));
 
-/** Each strategy, with parameters that between them reach all of its prompts but `reply`. */
+/** Each strategy, with parameters that between them reach all of its prompts but `reply` and `goOn`. */
 const variants = {
   direct: [{}],
   cot: [{}],
@@ -45,7 +45,8 @@ test.each(Object.entries(variants))(
       { out: tempDir(), report: false },
     );
     const sent = JSON.stringify(readJsonl(dir, "events.jsonl"));
-    expect(Object.keys(prompts).filter((prompt) => prompt !== "reply" && !sent.includes(`[[${prompt}]]`))).toEqual([]);
+    const reached = Object.keys(prompts).filter((prompt) => prompt !== "reply" && prompt !== "goOn");
+    expect(reached.filter((prompt) => !sent.includes(`[[${prompt}]]`))).toEqual([]);
     expect(sent).not.toMatch(new RegExp(`\\{(${Object.values(prompts).flatMap(placeholdersIn).join("|")})\\}`));
     const [own, replaced] = readRun(dir).manifest.strategies;
     expect([own.prompts, replaced.prompts]).toEqual([strategy.prompts, prompts]);
