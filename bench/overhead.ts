@@ -69,7 +69,7 @@ export async function cpu(): Promise<void> {
   ratio(
     "CPU, 50,000 calls",
     large((run) => run.cpuS),
-    1.4,
+    1.3,
   );
   const [from, to] = [small((run) => run.peakMiB), large((run) => run.peakMiB)];
   const growth = to.ours / from.ours;
